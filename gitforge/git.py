@@ -1,0 +1,295 @@
+"""The git command: refs, config, identity and batched reads."""
+
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import IO, NamedTuple, cast
+
+from gitforge.errors import ForgeError
+
+EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+TREE_MODE = "40000"
+FILE_MODE = "100644"
+OLDEST_GIT = (2, 39)
+
+
+class Object(NamedTuple):
+    oid: str
+    kind: str
+    data: bytes
+
+
+class Entry(NamedTuple):
+    mode: str
+    oid: str
+
+
+class Layout(NamedTuple):
+    common_dir: str
+    git_dir: str
+    object_format: str
+    prefix: str  # the folder that the command was typed in, from the root
+    top: str | None  # None in a bare repository
+
+
+def to_text(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def to_bytes(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def lines_in(items: Iterable[str]) -> bytes:
+    return to_bytes("".join(f"{item}\n" for item in items))
+
+
+class Git:
+    """Runs git in one repository. `Git()` suits a hook; `Git.open()` finds and checks the repository."""
+
+    def __init__(self, cwd: str | None = None, env: Mapping[str, str] | None = None) -> None:
+        self.cwd = cwd
+        # A push sends the real objects, so every verdict must be about those.
+        self.env = {**(os.environ if env is None else env), "GIT_NO_REPLACE_OBJECTS": "1"}
+        self._objects: dict[str, Object] = {}
+        self._reader: subprocess.Popen[bytes] | None = None
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str] | None = None) -> "Git":
+        git = cls(None if path is None else os.fspath(path))
+        layout = git.layout
+        # Some of git's commands narrow their output to the current folder.
+        git.cwd = layout.top or git.cwd
+        for name, value in (("GIT_DIR", layout.git_dir), ("GIT_WORK_TREE", layout.top)):
+            if name in git.env and value:
+                git.env[name] = value
+        return git
+
+    def __del__(self) -> None:
+        if self._reader is not None:
+            self._reader.communicate()
+
+    def at(self, folder: str) -> "Git":
+        """Git in another checkout, with nothing inherited that points back at this one."""
+        return Git(folder, self.neutral_env)
+
+    @cached_property
+    def neutral_env(self) -> dict[str, str]:
+        local = set(self.lines("rev-parse", "--local-env-vars"))
+        return {name: value for name, value in self.env.items() if name not in local}
+
+    def _start(self, args: Sequence[str], stdin: int | IO[bytes], stderr: int) -> "subprocess.Popen[bytes]":
+        try:
+            return subprocess.Popen(
+                ["git", *args], cwd=self.cwd, env=self.env, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr
+            )
+        except FileNotFoundError as error:
+            raise ForgeError(f"cannot run git: {error}", "Install git 2.39 or later.") from None
+
+    def call(self, *args: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
+        process = self._start(args, subprocess.PIPE, subprocess.PIPE)
+        out, err = process.communicate(stdin)
+        return subprocess.CompletedProcess(args, process.returncode, out, err)
+
+    def text(self, *args: str, stdin: bytes = b"") -> str:
+        done = self.call(*args, stdin=stdin)
+        if done.returncode:
+            if self.version < OLDEST_GIT:
+                raise ForgeError("this git is too old", "Install git 2.39 or later.")
+            name = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
+            raise ForgeError(f"git {name} failed: {to_text(done.stderr).strip()}")
+        return to_text(done.stdout).removesuffix("\n")
+
+    def lines(self, *args: str, stdin: bytes = b"") -> list[str]:
+        return [line for line in self.text(*args, stdin=stdin).split("\n") if line]
+
+    def fields(self, *args: str, stdin: bytes = b"") -> list[str]:
+        """The output of a command that was given `-z`."""
+        return self.text(*args, stdin=stdin).split("\0")[:-1]
+
+    def maybe(self, *args: str) -> str | None:
+        done = self.call(*args)
+        return None if done.returncode else to_text(done.stdout).removesuffix("\n")
+
+    @cached_property
+    def version(self) -> tuple[int, ...]:
+        return tuple(map(int, to_text(self.call("version").stdout).split()[2].split(".")[:2]))
+
+    @cached_property
+    def layout(self) -> Layout:
+        asked = "--git-common-dir --git-dir --show-object-format --show-prefix --show-toplevel"
+        done = self.call("rev-parse", "--path-format=absolute", *asked.split())
+        # With no work tree, git answers the first four and then fails.
+        found = to_text(done.stdout).split("\n")
+        if len(found) < 5:
+            cause = to_text(done.stderr).strip().removeprefix("fatal: ")
+            raise ForgeError(cause, "Run this inside a repository, or make one: git init")
+        return Layout(found[0], found[1], found[2], found[3].rstrip("/"), found[4] or None)
+
+    def local_path(self, *names: str) -> str:
+        """A place for caches, logs and approvals, which never leave this clone."""
+        return os.path.join(self.layout.common_dir, "forge", *names)
+
+    @cached_property
+    def config(self) -> dict[str, list[str]]:
+        settings: dict[str, list[str]] = {}
+        for record in self.fields("config", "--list", "-z"):
+            key, has_value, value = record.partition("\n")
+            settings.setdefault(key, []).append(value if has_value else "true")
+        return settings
+
+    def setting(self, key: str, default: str = "") -> str:
+        """The last value of `key`, whose section and variable name must be in lower case."""
+        return self.config.get(key, [default])[-1]
+
+    def flag(self, key: str) -> bool:
+        return self.setting(key).lower() not in ("", "false", "no", "off", "0")
+
+    def number(self, key: str, default: int) -> int:
+        value = self.setting(key.lower(), str(default))
+        if not value.isdecimal() or int(value) < 1:
+            raise ForgeError(f"{key} is {value!r}", f"Set a whole number above 0: git config {key} {default}")
+        return int(value)
+
+    def configure(self, *args: str) -> None:
+        """Changes this repository's own config. Removing what is not there is no error."""
+        removing = args[0] in ("--unset-all", "--remove-section")
+        (self.call if removing else self.text)("config", "--local", *args)
+        self.__dict__.pop("config", None)
+
+    @property
+    def remotes(self) -> list[str]:
+        return [key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url")]
+
+    def identity(self, role: str = "COMMITTER") -> str:
+        """`Name <email>`, as git would write it."""
+        found = self.maybe("var", f"GIT_{role}_IDENT")
+        if found is None:
+            raise ForgeError(
+                "git does not know who you are",
+                'Tell it: git config --global user.name "Your Name" && git config --global user.email ADDRESS',
+            )
+        return found.rsplit(" ", 2)[0]
+
+    def head_branch(self) -> str | None:
+        ref = self.maybe("symbolic-ref", "-q", "HEAD")
+        return ref and ref.removeprefix("refs/heads/")
+
+    def commit(self, rev: str) -> str | None:
+        """The commit that `rev` names, through any tags."""
+        found = self.read(f"{rev}^{{commit}}")
+        return found.oid if found else None
+
+    def require_commit(self, rev: str) -> str:
+        found = self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{rev}^{{commit}}")
+        if not found:
+            raise ForgeError(f"no commit is named {rev!r}", "Check the name, or fetch it first.")
+        return found
+
+    def tree_of(self, commit: str) -> str:
+        found = self.read(commit)
+        if found is None or found.kind != "commit":
+            raise ForgeError(f"commit {commit[:8]} is not in this clone", "Fetch it: git fetch --all")
+        return found.data[5 : found.data.index(b"\n")].decode()
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        return self.maybe("merge-base", "--is-ancestor", older, newer) is not None
+
+    def independent(self, commits: Iterable[str]) -> list[str]:
+        """The commits that no other one reaches, in the order given."""
+        unique = list(dict.fromkeys(commits))
+        if len(unique) < 2:
+            return unique
+        kept = set(self.lines("merge-base", "--independent", *unique))
+        return [commit for commit in unique if commit in kept]
+
+    def read(self, name: str) -> Object | None:
+        """One object by id or ref, through a reader that stays open."""
+        if name in self._objects:
+            return self._objects[name]
+        if self._reader is None:
+            self._reader = self._start(["cat-file", "--batch"], subprocess.PIPE, subprocess.DEVNULL)
+        requests = cast(IO[bytes], self._reader.stdin)
+        requests.write(lines_in([name]))
+        requests.flush()
+        found = _next_object(self._reader)
+        if found is not None and found.kind != "blob":
+            self._objects[found.oid] = found
+        return found
+
+    def read_many(self, oids: Iterable[str]) -> Iterator[Object]:
+        """Streams the objects that exist, with no round trip for each."""
+        import tempfile
+
+        wanted = list(oids)
+        with tempfile.TemporaryFile() as requests:
+            requests.write(lines_in(wanted))
+            requests.seek(0)
+            with self._start(["cat-file", "--batch", "--buffer"], requests, subprocess.DEVNULL) as process:
+                yield from filter(None, (_next_object(process) for _ in wanted))
+
+    def preload(self, oids: Iterable[str]) -> None:
+        """Makes later `read`s of these objects free."""
+        if missing := {oid for oid in oids if oid not in self._objects}:
+            self._objects.update((found.oid, found) for found in self.read_many(missing))
+
+    def entries(self, tree: str) -> dict[str, Entry]:
+        """One level of a tree."""
+        found = self.read(tree)
+        if found is None or found.kind != "tree":
+            raise ForgeError(f"tree {tree[:8]} is not in this clone", "Check the repository: git fsck")
+        data, width, at, entries = found.data, len(found.oid) // 2, 0, {}
+        while at < len(data):
+            end = data.index(0, at)
+            mode, _, name = to_text(data[at:end]).partition(" ")
+            at = end + 1 + width
+            entries[name] = Entry(mode, data[end + 1 : at].hex())
+        return entries
+
+    def files(self, commit: str) -> dict[str, Entry]:
+        """Every file, link and submodule of a commit, by path."""
+        records = (record.split("\t", 1) for record in self.fields("ls-tree", "-rz", "--full-tree", commit))
+        return {path: Entry(about[:6], about.rsplit(" ", 1)[1]) for about, path in records}
+
+    def fetch_missing(self, commit: str, wanted: Iterable[str]) -> None:
+        """In a partial clone, fetches the wanted blobs of a commit at once and not one by one."""
+        promisors = [remote for remote in self.remotes if self.flag(f"remote.{remote}.promisor")]
+        if not promisors:
+            return
+        listed = self.lines("rev-list", "--objects", "--no-walk", "--missing=print", commit)
+        if missing := {line[1:] for line in listed if line[0] == "?"}.intersection(wanted):
+            options = "--no-tags --no-write-fetch-head --recurse-submodules=no --filter=blob:none --stdin"
+            fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", promisors[0], *options.split())
+            self.text(*fetch, stdin=lines_in(missing))
+
+    def worktrees(self) -> dict[str, str | None]:
+        """Each work tree's folder, and the ref that it has checked out."""
+        found: dict[str, str | None] = {}
+        for record in self.text("worktree", "list", "--porcelain", "-z").split("\0\0"):
+            about = dict(field.partition(" ")[::2] for field in record.split("\0"))
+            if "worktree" in about and "bare" not in about and "prunable" not in about:
+                found[about["worktree"]] = about.get("branch")
+        return found
+
+
+def _next_object(process: "subprocess.Popen[bytes]") -> Object | None:
+    stream = cast(IO[bytes], process.stdout)
+    header = to_text(stream.readline()).split()
+    if not header:
+        raise ForgeError("git cannot read an object of this repository", "Check the repository: git fsck")
+    if not header[-1].isdigit():
+        return None
+    data = stream.read(int(header[2]))
+    stream.read(1)
+    return Object(header[0], header[1], data)
+
+
+def rebasing(git_dir: str) -> str | None:
+    """The ref that a work tree is in the middle of rebasing, which `git worktree list` does not show."""
+    for folder in ("rebase-merge", "rebase-apply"):
+        path = os.path.join(git_dir, folder, "head-name")
+        if os.path.exists(path):
+            with open(path, "rb") as file:
+                return to_text(file.read()).strip()
+    return None

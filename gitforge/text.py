@@ -1,0 +1,89 @@
+"""Users' text: reading it, and keeping it inert on a line or a terminal."""
+
+import os
+import re
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from gitforge.errors import ForgeError
+
+MIB = 1 << 20
+MAX_FILE_BYTES = 16 * MIB
+
+Progress = Callable[[str], None]
+
+# C0 and C1 controls (less tab and newline), bidi overrides, and the surrogates of undecodable file names.
+_UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+
+
+def quiet(_: str) -> None:
+    """The `Progress` that shows nothing."""
+
+
+def decode(data: bytes, name: str, limit: int = MAX_FILE_BYTES) -> str:
+    """UTF-8 text with no BOM and LF line ends."""
+    if len(data) >= limit:
+        raise ForgeError(f"{name} is too large", f"Keep it under {limit // MIB} MiB.")
+    try:
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ForgeError(f"{name}:{line}: this is not UTF-8 text", "Save it as UTF-8.") from None
+    if "\0" in text:
+        raise ForgeError(f"{name} holds NUL bytes, so it is not UTF-8 text", "Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_file(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
+    """Reads a user's file; `-` is standard input."""
+    piped = path == "-"
+    try:
+        with open(0 if piped else path, "rb", closefd=not piped) as file:
+            return decode(file.read(limit), "standard input" if piped else str(path), limit)
+    except OSError as error:
+        raise ForgeError(f"cannot read {path}: {error.strerror}", "Check the path.") from None
+
+
+def printable(text: str) -> str:
+    """Shows, as escapes, the characters that a terminal would act on."""
+    if text.replace("\n", "").isprintable():
+        return text
+    return re.sub(_UNSAFE, lambda match: ascii(match[0])[1:-1], text)
+
+
+def one_line(text: str, width: int | None = None) -> str:
+    line = printable(" ".join(text.split()))
+    if width is None or len(line) <= width:
+        return line
+    return line[: width - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Iterable[str], most: int = 5) -> str:
+    """The first few names, and how many more there are."""
+    listed = list(names)
+    more = f" and {len(listed) - most} more" if len(listed) > most else ""
+    return ", ".join(listed[:most]) + more
+
+
+def as_data(value: Any) -> Any:
+    """Named tuples as objects, at any depth, ready for JSON."""
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if isinstance(value, dict):
+        return {key: as_data(inner) for key, inner in value.items()}
+    return list(map(as_data, value)) if isinstance(value, list | tuple) else value
+
+
+def explain(error: BaseException) -> tuple[str, int]:
+    """The message and the exit code for whatever ended a command."""
+    if isinstance(error, ForgeError):
+        return printable(str(error)), error.exit_code
+    if isinstance(error, KeyboardInterrupt):
+        return "interrupted\nWhat was committed is kept; run the command again to finish.", 130
+    if isinstance(error, OSError):
+        return printable(f"{error}\nCheck free space and permissions, then run the command again."), 2
+    return printable(f"internal error: {error!r}\nPlease report it; GIT_FORGE_DEBUG=1 shows where."), 2
