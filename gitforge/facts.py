@@ -1,0 +1,62 @@
+"""What a step may know about the base commit. Every answer depends on that commit alone."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from gitforge.mentions import Paths
+
+
+class Request(NamedTuple):
+    headline: str
+    details: str = ""
+    folder: str = ""  # where it was typed
+
+
+class Place(NamedTuple):
+    path: str
+    line: int
+    name: str = ""  # of the definition at or around the line
+    text: str = ""  # its signature
+
+
+class Lead(NamedTuple):
+    place: Place
+    reason: str
+    likelihood: float
+
+
+class Ranking(NamedTuple):
+    files: list[Lead]  # best first
+    tests: list[Lead]
+    likely: int  # how many of the files belong in the bounds
+
+
+class Runner(NamedTuple):
+    changed: str  # runs the tests that the work changes
+    everything: str
+    source: str  # the file that it was learnt from
+
+
+class Facts(Protocol):
+    @property
+    def paths(self) -> Paths: ...
+
+    def text(self, path: str) -> str:
+        """A committed text file; empty for a binary, generated, vendored or missing one."""
+
+    def rank(self, request: Request) -> Ranking: ...
+
+    def definitions(self, name: str) -> list[Place]:
+        """Where source files define exactly this name."""
+
+    def definition_at(self, path: str, line: int) -> Place | None: ...
+
+    def callers(self, definition: Place) -> list[Place]: ...
+
+    def runner(self, path: str) -> Runner | None:
+        """How the tests of the package that holds `path` are run."""
+
+    def owners(self, path: str) -> list[str]: ...
+
+    def companions(self, paths: Sequence[str]) -> dict[str, str]:
+        """Patterns for the tests, docs and changelog that go with these files, and what each is."""

@@ -1,0 +1,99 @@
+"""The paths, names and commands that a text mentions."""
+
+import re
+from collections.abc import Collection
+
+from gitforge import kinds, markdown
+
+_PATH = re.compile(r"(?<![\w./@\[\]-])[\w.@*\[\]-]{0,200}(?:[/\\][\w.@*\[\]()+-]{0,200}){0,30}")
+_CODE_NAME = re.compile(r"\b(?:\w*[a-z0-9][A-Z]\w*|[A-Z]{2,}[a-z]\w*|\w*[A-Za-z0-9]_\w+|_\w+|\w+(?=\())")
+_TEST_COMMAND = re.compile(
+    r"(?:\w+=\S+ )*(?:cd \S+ && )?(?:(?:uv|poetry|pdm) run |python3? -m |npx |bundle exec )?"
+    r"(?:pytest|tox|nox|unittest|jest|vitest|mocha|rspec|node --test|(?:npm|pnpm|yarn|bun) (?:run )?test\S*"
+    r"|(?:go|cargo|mvn|gradle|\./gradlew|\./mvnw|make|just|dotnet|mix) (?:test|check|verify)\S*)(?: |$)"
+)
+_FILE_NAME = re.compile(
+    rf"\w\.(?:{'|'.join(e for e in kinds.LANGUAGE_OF if len(e) > 1)}|md|rst|txt|toml|ya?ml|json|html|ini|cfg|xml)$"
+)
+
+
+def path_like(text: str) -> list[str]:
+    """Words shaped like a path or a file name."""
+    words = [
+        *markdown.spans(text),
+        *_PATH.findall(re.sub(r"https?://\S+", " ", markdown.without_spans(text))),
+    ]
+    tidied = (re.sub(r"[:#]L?\d[\d:-]*$|::.*", "", _unwrapped(word)).replace("\\", "/") for word in words)
+    found = (
+        word.removeprefix("./")
+        for word in tidied
+        if "/" in word or "." in word[:-1] or word.istitle() or word.isupper()
+    )
+    return [word for word in dict.fromkeys(found) if re.search(r"\w", word)]
+
+
+def _unwrapped(word: str) -> str:
+    word = word.rstrip(".,")
+    return word.rstrip(").") if word.count(")") > word.count("(") else word
+
+
+def looks_like_file(word: str) -> bool:
+    return _FILE_NAME.search(word) is not None
+
+
+def code_names(text: str) -> list[str]:
+    """Identifiers, as told by backticks, their shape, or a capital in mid-sentence."""
+    quoted = [span for span in markdown.spans(text) if " " not in span and "/" not in span]
+    prose = re.sub(r"\S*/\S*", " ", markdown.without_spans(text))
+    dotted = re.findall(r"\b[A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w+)+", prose)
+    chains = (chain for chain in quoted + dotted if not looks_like_file(chain))
+    names = [name for chain in chains for name in re.findall(r"[A-Za-z_]\w*", chain)]
+    names += _CODE_NAME.findall(prose) + re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", prose)
+    return [name for name in dict.fromkeys(names) if len(name) > 2]
+
+
+def test_commands(text: str) -> list[str]:
+    return [span for span in markdown.spans(text) if _TEST_COMMAND.match(span)]
+
+
+class Paths:
+    """Looks a mention up among a commit's files and folders."""
+
+    def __init__(self, paths: Collection[str]) -> None:
+        self.files = paths
+        self.folders: set[str] = set()
+        for folder in set(map(kinds.folder_of, paths)):
+            while folder and folder not in self.folders:
+                self.folders.add(folder)
+                folder = kinds.folder_of(folder)
+        self._by_name: dict[str, list[str]] = {}
+        for path in (*paths, *sorted(self.folders)):
+            self._by_name.setdefault(kinds.name_of(path).lower(), []).append(path)
+
+    def named(self, name: str) -> list[str]:
+        return self._by_name.get(name.lower(), [])
+
+    def resolve(self, word: str, folder: str = "") -> list[str]:
+        """The files or folders that a word may mean; one if it is clear."""
+        word = word.rstrip("/")
+        if "/" not in word and "." not in word:
+            return self._well_known(word, folder)
+        for exact in (f"{folder}/{word}", word):
+            if exact in self.files or exact in self.folders:
+                return [exact]
+        # A traceback's path is longer than ours; what a person types is shorter.
+        parts, low = word.lower().split("/"), f"/{word.lower()}"
+        found = [path for path in self.named(parts[-1]) if f"/{path.lower()}".endswith(low)]
+        if not found and (word.startswith(("/", "~")) or ":/" in word or "site-packages" in word):
+            tail = "/" + "/".join(parts[-2:])
+            ending = [path for path in self.named(parts[-1]) if f"/{path.lower()}".endswith(tail)]
+            found = sorted((p for p in ending if low.endswith(f"/{p.lower()}")), key=len)[-1:] or ending
+        return [path for path in found if folder and path.startswith(f"{folder}/")] or found
+
+    def _well_known(self, word: str, folder: str) -> list[str]:
+        """README, CHANGELOG, Makefile: the nearest one at or above the folder."""
+        if not (word.isupper() and len(word) > 4) and not word.endswith("file"):
+            return []
+        found = [path for end in ("", ".md", ".rst", ".txt") for path in self.named(word + end) if path in self.files]
+        near = [path for path in found if f"{folder}/".startswith(path[: -len(kinds.name_of(path))])]
+        return sorted(near, key=lambda path: -path.count("/"))[:1]

@@ -1,0 +1,77 @@
+"""Facts about a commit. Only committed blobs are read, never the work tree."""
+
+import re
+from collections.abc import Sequence
+
+from gitforge import kinds
+from gitforge.facts import Place, Ranking, Request, Runner
+from gitforge.git import Git
+from gitforge.mentions import Paths
+from gitforge.survey import companions, rank, runners, words
+from gitforge.survey.corpus import Corpus
+from gitforge.text import Progress, quiet
+
+MOST_CALLERS = 3
+
+
+class Survey:
+    """The `Facts` of one commit; an empty `commit` is a repository with none yet."""
+
+    def __init__(self, git: Git, commit: str, progress: Progress = quiet) -> None:
+        if commit:
+            git.tree_of(commit)
+        self._corpus = Corpus(git, commit, progress)
+        self._rankings: dict[Request, Ranking] = {}
+        self._runners: dict[tuple[str, str | None], Runner | None] = {}
+
+    @property
+    def paths(self) -> Paths:
+        return self._corpus.paths
+
+    def text(self, path: str) -> str:
+        return self._corpus.blob(path).decode(errors="replace") if path in self._corpus.kinds else ""
+
+    def rank(self, request: Request) -> Ranking:
+        if request not in self._rankings:
+            self._rankings[request] = rank.rank(self._corpus, request)
+        return self._rankings[request]
+
+    def definitions(self, name: str) -> list[Place]:
+        corpus = self._corpus
+        files = corpus.having(corpus.postings(words.exact(name)).defining, "source")[:20]
+        return [place for path in files for place in corpus.definitions(path) if place.name == name]
+
+    def definition_at(self, path: str, line: int) -> Place | None:
+        return self._corpus.definition_at(path, line)
+
+    def callers(self, definition: Place) -> list[Place]:
+        """Uses of the name in source files; none for a name too common to mean this definition."""
+        corpus, terms = self._corpus, words.split(definition.name.encode())
+        if not terms or len({place.path for place in self.definitions(definition.name)}) > 1:
+            return []
+        rows = [row for rows in corpus.postings(terms[0]).by_count.values() for row in rows]
+        call = re.compile(rf"(?m)^(?![ \t]*(?:#|//|\*|>>>))[^`\n]*?\b{re.escape(definition.name)}(?:\(|::| \{{)")
+        files = [p for p in corpus.having(rows, "source") if kinds.language(p) == kinds.language(definition.path)]
+        found = []
+        for path in sorted(files, key=lambda path: kinds.folder_of(path) != kinds.folder_of(definition.path))[:30]:
+            text = self.text(path)
+            for match in call.finditer(text) if definition.name in text else ():
+                line = text.count("\n", 0, match.start()) + 1
+                around = corpus.definition_at(path, line)
+                if around and around.name != definition.name:
+                    found.append(Place(path, line, around.name))
+                if len(found) == MOST_CALLERS:
+                    return found
+        return found
+
+    def runner(self, path: str) -> Runner | None:
+        key = (kinds.folder_of(path), kinds.language(path))
+        if key not in self._runners:
+            self._runners[key] = runners.runner(self._corpus, path)
+        return self._runners[key]
+
+    def owners(self, path: str) -> list[str]:
+        return companions.owners(self._corpus, path)
+
+    def companions(self, paths: Sequence[str]) -> dict[str, str]:
+        return companions.companions(self._corpus, paths)
