@@ -1,0 +1,91 @@
+"""A coding agent as author and as worker. It only ever gets a throwaway checkout."""
+
+import json
+import re
+import shlex
+import shutil
+import tomllib
+from typing import Any
+
+from gitforge import markdown
+from gitforge.authors import secrets
+from gitforge.authors.author import GO_ON, Author
+from gitforge.errors import ForgeError
+from gitforge.git import EMPTY_TREE, Git
+from gitforge.proving.checkout import Checkout, throwaway
+from gitforge.resources import data_text, fill
+from gitforge.steps import grill, research
+from gitforge.store import Snapshot
+from gitforge.text import MIB, Progress
+
+# A tracked file must not choose an agent's model, endpoint or hooks.
+_SETTINGS = (".codex", ".gemini", ".env")
+
+
+class AgentAuthor(Author):
+    def __init__(self, git: Git, name: str, progress: Progress) -> None:
+        super().__init__(git, name, progress)
+        known = tomllib.loads(data_text("agents.toml"))
+        own = git.setting(f"forge.agent.{name}.command")
+        if not own and name not in known:
+            raise ForgeError(
+                f"no agent is named {name!r}",
+                f"Use {', '.join(known)}, or define it: git config forge.agent.{name}.command 'COMMAND'",
+            )
+        self._commands = {"command": own, "ask": git.setting(f"forge.agent.{name}.ask", own)} if own else known[name]
+
+    def _run(self, which: str, checkout: Checkout, prompt: str, schema: str = "{}") -> str:
+        """What the agent wrote to its answer file, else what it printed."""
+        files = {name: checkout.root.parent / name for name in ("prompt_file", "schema_file", "answer_file", "printed")}
+        for file, text in zip(files.values(), (secrets.redact(prompt), schema, "", ""), strict=True):
+            file.write_text(text, encoding="utf-8")
+        for name in _SETTINGS:
+            path = checkout.root / name
+            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
+        values = {name: shlex.quote(str(value)) for name, value in (files | {"schema": schema}).items()}
+        command = re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), self._commands[which])
+        ran = checkout.run(f"{{ {command}\n}} >{values['printed']}", self.name, files["prompt_file"], "is working")
+        answer, printed = (files[name].read_text("utf-8", "replace") for name in ("answer_file", "printed"))
+        if ran.code != 0:
+            said = secrets.redact(f"{printed[-1000:]}\n{ran.tail(10)}".strip())
+            raise ForgeError(f"{self.name} {'timed out' if ran.code is None else f'exited {ran.code}'}:\n{said}", GO_ON)
+        return self._unwrap(answer or printed)
+
+    def _unwrap(self, printed: str) -> str:
+        """Claude Code and Gemini wrap the answer in an object of their own, with the tokens used."""
+        try:
+            outer = json.loads(printed)
+            models = outer.get("stats", {}).get("models", {}).values()
+            usage = outer.get("usage", {})
+            self.tokens["input"] += sum(n for key, n in usage.items() if key.endswith("input_tokens"))
+            self.tokens["input"] += sum(model["tokens"].get("prompt", 0) for model in models)
+            self.tokens["output"] += usage.get("output_tokens", 0) + sum(
+                m["tokens"].get("candidates", 0) for m in models
+            )
+        except (ValueError, AttributeError, KeyError, TypeError):
+            return printed
+        inner = next((outer[key] for key in ("structured_output", "result", "response") if outer.get(key)), printed)
+        if outer.get("is_error") or outer.get("error"):
+            raise ForgeError(f"{self.name} failed: {secrets.redact(str(outer.get('error') or inner))[:400]}", GO_ON)
+        return inner if isinstance(inner, str) else json.dumps(inner)
+
+    def complete(self, prompt: str, schema: dict[str, Any], base: str) -> str:
+        with throwaway(self.git, base, None, "agent", self.progress) as checkout:
+            return self._run("ask", checkout, prompt, json.dumps(schema))
+
+    def work(self, checkout: Checkout, prompt: str) -> str:
+        """Lets the agent edit the checkout, and returns the tree that it leaves."""
+        self._run("command", checkout, prompt)
+        return checkout.snapshot(_SETTINGS)
+
+    def spike(self, scope: Snapshot) -> str | None:
+        base = scope.header.base
+        inputs = "\n\n".join(markdown.fenced(scope.text(name) or "") for name in (grill.FILE, research.FILE))
+        with throwaway(self.git, base, (), "agent", self.progress) as checkout:
+            tree = self.work(checkout, fill("prompts/spike.md", inputs=inputs))
+        patch = self.git.call(
+            "-c", "core.quotePath=false", "diff-tree", "-p", "--no-renames", base or EMPTY_TREE, tree
+        ).stdout
+        if len(patch) > MIB:
+            raise ForgeError(f"{self.name}'s spike is over 1 MiB, which is no sketch", GO_ON)
+        return secrets.redact(patch.decode(errors="replace").replace("\0", "")) or None

@@ -1,0 +1,206 @@
+"""Step 1: what is demanded, what is excluded, and what the repository cannot answer."""
+
+import re
+from collections.abc import Iterator
+
+from gitforge import bounds, kinds, markdown, mentions, outline
+from gitforge.facts import Request
+from gitforge.markdown import Document, Item, Section, item, span, span_list
+from gitforge.steps import exclusions
+from gitforge.steps.step import Context, Problems, Question, Step, lost_items, pattern_problems
+from gitforge.text import count
+
+FILE = "grill.md"
+MOST_QUESTIONS = 5
+
+DONE = "What shows that it is done?"
+WHERE = "Nothing in the repository matches the request. Where does the change go?"
+NEW_TEST = "a test that fails before the change and passes after it"
+SAME_TESTS = "the tests that pass today still pass"
+BY_EYE = "a person reads the change"
+
+_REFACTORING = re.compile(r"(?i)\W*(refactor|rename|extract|simplify|tidy|clean ?up|inline|dedup|reformat)")
+_TESTING = re.compile(
+    r"(?i)\W*((add|write)( \w+){0,2} tests? (for|of|to|that|cover)|(fix|deflake)( \w+){0,3} tests?\b|tests?:)"
+)
+
+
+def keeps_behaviour(demand: str) -> bool:
+    return _REFACTORING.match(demand) is not None
+
+
+def only_tests(demand: str) -> bool:
+    return _TESTING.match(demand) is not None
+
+
+def details(context: Context) -> str:
+    plan = context.outline
+    return "\n".join([*plan.expected, *(passage.text for passage in plan.background)])
+
+
+def _meanings(demand: str, context: Context) -> dict[str, list[str]]:
+    """Each path or name that a demand mentions, and the paths that it may mean."""
+    facts, found = context.facts, {}
+    for word in mentions.path_like(demand):
+        if "*" in word:
+            continue
+        if paths := facts.paths.resolve(word, context.folder):
+            found[word] = paths
+        elif new := _new_path(word, demand, context):
+            found[word] = [new]
+    for name in mentions.code_names(demand)[:20]:
+        if paths := list(dict.fromkeys(place.path for place in facts.definitions(name))):
+            here = [path for path in paths if path.startswith(f"{context.folder}/")]
+            found.setdefault(name, here or paths)
+    return found
+
+
+def _new_path(word: str, demand: str, context: Context) -> str | None:
+    """A file that the demand wants made, as opposed to "Node.js" or a user's own file in a bug report."""
+    wanted = re.search(r"(?i)\b(add|create|new|write|implement|move|extract|split|build|rename)\b", demand)
+    if not wanted or not mentions.looks_like_file(word) or bounds.problem(bounds.escape(word)):
+        return None
+    if "/" not in word and re.fullmatch(r"[A-Z]\w+\.js", word):
+        return None
+    from_root = "/" in word and word.partition("/")[0] in context.facts.paths.folders
+    return word if from_root or not context.folder else f"{context.folder}/{word}"
+
+
+def _choices(context: Context) -> Iterator[Question]:
+    for demand in context.outline.demands[:20]:
+        meanings = _meanings(demand, context)
+        sure = {paths[0] for paths in meanings.values() if len(paths) == 1}
+        for word, paths in meanings.items():
+            # A name in many files is a common word; one beside a sure file is that file's.
+            if 1 < len(paths) <= 4 and sure.isdisjoint(paths):
+                ranking = context.facts.rank(Request(demand, details(context), context.folder))
+                best = next((lead.place.path for lead in ranking.files if lead.place.path in paths), paths[0])
+                yield Question(f"Which {span(word)} is meant: {' or '.join(map(span, paths))}?", span(best))
+
+
+def _source_folder(context: Context) -> str:
+    sources = [path for path in context.facts.paths.files if kinds.kind(path) == "source"]
+    if context.folder or not sources:
+        return f"{bounds.escape(context.folder)}/**".lstrip("/")
+    tops = [
+        bounds.escape(path.partition("/")[0]) + "/**" if "/" in path else f"*.{path.rpartition('.')[2]}"
+        for path in sources
+    ]
+    return max(sorted(set(tops)), key=tops.count)
+
+
+def stated_proofs(text: str) -> list[str]:
+    """Commands that a text offers as proof."""
+    if re.match(r"(?i)(verify|check|prove)( it)? (with|by)\b|.*` (must |should )?(pass|succeed|exits? 0)", text):
+        return [found for found in markdown.spans(text) if " " in found or "/" in found] or mentions.test_commands(text)
+    return mentions.test_commands(text) if re.search(r"(?i)\b(pass|done)", text) else []
+
+
+def questions(context: Context) -> list[Question]:
+    plan, facts = context.outline, context.facts
+    asked = list(dict.fromkeys(_choices(context)))
+    named = [paths[0] for demand in plan.demands[:20] for paths in _meanings(demand, context).values()]
+    ranking = facts.rank(
+        Request(plan.demands[0], "\n".join([*plan.demands[1:], details(context)]).strip(), context.folder)
+    )
+    likely = named or [lead.place.path for lead in ranking.files[: min(1, ranking.likely)]]
+    if not likely:
+        asked.insert(0, Question(WHERE, span(_source_folder(context))))
+    only_prose = likely and all(kinds.kind(path) == "doc" for path in likely)
+    if only_prose or any(map(stated_proofs, plan.expected)):
+        return asked[:MOST_QUESTIONS]
+    runnable = facts.runner(likely[0] if likely else f"{context.folder}/_".lstrip("/"))
+    tested = SAME_TESTS if all(map(keeps_behaviour, plan.demands)) else NEW_TEST
+    return [*asked[: MOST_QUESTIONS - 1], Question(DONE, tested if runnable else BY_EYE)]
+
+
+def _demand(number: int, text: str, context: Context) -> Item:
+    sure = {word: paths[0] for word, paths in _meanings(text, context).items() if len(paths) == 1}
+    files = mentions.path_like(text)
+    named = {
+        word: path
+        for word, path in sure.items()
+        if word in files and (word in path or kinds.kind(path) != "source" or "." in word)
+    }
+    return item(
+        f"D{number}",
+        text,
+        paths=span_list(exclusions.pattern_for(path, context) for path in named.values()),
+        names="; ".join(f"{span(word)} in {span(path)}" for word, path in sure.items() if word not in named),
+    )
+
+
+def draft(context: Context) -> Document:
+    plan = context.outline
+    decided, assumed = list[Item](), list[Item]()
+    for number, question in enumerate(questions(context), 1):
+        answer = context.answers.get(question.text)
+        (decided if answer else assumed).append(
+            item(f"Q{number}", question.text, answer=answer or question.recommended)
+        )
+    excluded = (
+        item(f"X{number}", text, paths=span_list(exclusions.resolve(text, context)))
+        for number, text in enumerate(plan.exclusions, 1)
+    )
+    expected = (
+        item(f"E{number}", text, proof=span_list(stated_proofs(text))) for number, text in enumerate(plan.expected, 1)
+    )
+    return markdown.document(
+        "Grill",
+        Section("Demands", tuple(_demand(number, text, context) for number, text in enumerate(plan.demands, 1))),
+        Section("Done when", tuple(expected)),
+        Section("Exclusions", tuple(excluded)),
+        Section("Decisions", tuple(decided)),
+        Section("Assumptions", tuple(assumed)),
+    )
+
+
+def answers(document: Document) -> dict[str, str]:
+    return {entry.text: entry.value("answer") for entry in document.items("Assumptions", "Decisions")}
+
+
+def chosen_paths(document: Document) -> list[str]:
+    """The patterns that the answers to "which" and "where" give."""
+    given = (answer for text, answer in answers(document).items() if text == WHERE or text.startswith("Which `"))
+    return [path for answer in given for path in markdown.spans(answer) or re.findall(r"[^\s,]+", answer)]
+
+
+def denied(document: Document) -> list[str]:
+    return list(dict.fromkeys(path for entry in document.items("Exclusions") for path in entry.spans("paths")))
+
+
+def _check(document: Document, context: Context) -> Problems:
+    if not document.items("Demands"):
+        yield 1, "there is no demand; add '- D1 what should change' under '## Demands'"
+    yield from pattern_problems(document.items("Demands", "Exclusions"))
+    yield from ((1, reason) for path in chosen_paths(document) if (reason := bounds.problem(path)))
+
+
+def _keeps(draft: Document, answer: Document) -> Iterator[str]:
+    yield from lost_items(draft, answer, "Exclusions", "Decisions")
+    if len(answer.items("Decisions")) > len(draft.items("Decisions")):
+        yield "only the user makes Decisions; put yours under Assumptions"
+
+
+def _subject(document: Document) -> str:
+    found = {title: len(document.items(title)) for title in ("Demands", "Exclusions", "Decisions", "Assumptions")}
+    return ", ".join(count(number, title.lower()[:-1]) for title, number in found.items() if number)
+
+
+STEP = Step(
+    "grill",
+    (outline.FILE,),
+    FILE,
+    draft,
+    _subject,
+    shape={
+        "Demands": {"paths": True, "names": False},
+        "Done when": {"proof": True},
+        "Exclusions": {"paths": True},
+        "Decisions": {"answer": False},
+        "Assumptions": {"answer": False},
+    },
+    check=_check,
+    keeps=_keeps,
+    questions=questions,
+)
