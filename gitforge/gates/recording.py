@@ -1,0 +1,65 @@
+"""What the later gates share: the run that they judge, and how they write to its drawers."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from gitforge import approvals, contract
+from gitforge.branch import Branch, Draft
+from gitforge.errors import ForgeError, Refusal
+from gitforge.objects import Content
+from gitforge.seal import pretty
+from gitforge.store import Snapshot, Store
+from gitforge.store.evidence import Evidence, Record
+
+
+class Run(NamedTuple):
+    """The run in force, validated in full, since it may have been sealed by someone else's tool."""
+
+    store: Store
+    scope: Snapshot
+    evidence: Evidence
+    contract: contract.Contract
+    plan: contract.Plan
+
+    @classmethod
+    def of(cls, store: Store, scope: Snapshot) -> "Run":
+        sealed = scope.seal()
+        terms = contract.validate(contract.Contract, sealed.contract, f"the contract of {sealed.run}")
+        plan = contract.validate(contract.Plan, sealed.plan, f"the plan of {sealed.run}")
+        try:
+            plan.levels()
+        except ValueError:
+            raise ForgeError(
+                f"the plan of {sealed.run} has a cycle", f"Mend it: git forge edit {scope.name} plan"
+            ) from None
+        return cls(store, scope, Evidence(scope), terms, plan)
+
+    @property
+    def id(self) -> str:
+        return self.evidence.seal.run
+
+    def require_go(self) -> None:
+        """Refuses unless this clone may run the plan's commands, and no NO_GO stands."""
+        if self.evidence.council_blocks:
+            raise Refusal(
+                f"the Council said NO_GO to {self.id}",
+                f"Mend the cause and ask again: git forge council {self.scope.name}\n"
+                f"Or a person overrules it: git forge council {self.scope.name} --overrule 'why'",
+            )
+        approvals.require(self.scope)
+
+    def record(self, subject: str, files: Mapping[str, Record | str], events: Sequence[str] = ()) -> "Run":
+        """One commit, with a line in the journal for each event. Nothing new, no commit."""
+        texts = {path: value if isinstance(value, str) else pretty(value) for path, value in files.items()}
+
+        def change(now: Snapshot) -> list[Draft]:
+            if all(now.text(path) == text for path, text in texts.items()):
+                return []
+            drawers = {path.split("/")[2] for path in texts if path.count("/") > 2}
+            used: dict[str, Content] = {f"runs/{self.id}/{drawer}/.gitkeep": None for drawer in drawers}
+            return [Draft(subject, {**used, **texts, **Evidence(now, self.id).logged(*events or [subject])})]
+
+        scope = Branch(self.store, self.scope.name).update(change)
+        if scope.run != self.id:
+            raise Refusal(f"{self.id} was superseded by {scope.run} meanwhile", "Run the command again.")
+        return self._replace(scope=scope, evidence=Evidence(scope))

@@ -1,0 +1,172 @@
+"""The Validator gate: every requirement has evidence, and the change's tests fail without the change."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from gitforge import bounds, commands, kinds, markdown
+from gitforge.contract import Unit
+from gitforge.gates import proof, tampering
+from gitforge.gates.proof import Bench, Proof
+from gitforge.gates.recording import Run
+from gitforge.proving import output
+from gitforge.store.evidence import Record
+from gitforge.store.work import Work
+from gitforge.text import Progress, one_line, quiet, some
+
+CONFIRMED, WEAK, SAME, SIGNED_OFF = "confirmed", "weak", "same", "signed off"
+NOT_SHOWN, COULD_NOT_RUN = "not shown", "could not run"
+INSEPARABLE, UNTOUCHED = "inseparable", "untouched"
+PASSING = (CONFIRMED, WEAK, SAME, SIGNED_OFF)
+FOR_A_PERSON = (proof.MANUAL, INSEPARABLE, UNTOUCHED)
+
+
+class Verdict(NamedTuple):
+    unit: str
+    outcome: str
+    reason: str = ""
+    flipped: Sequence[str] = ()  # the tests that fail without the change
+    tail: str = ""  # shown, never committed
+
+
+class Validated(NamedTuple):
+    passed: bool
+    tree: str
+    units: list[Verdict]
+    requirements: dict[str, bool]
+    problems: list[str]
+    deleted_tests: list[str]
+    skipped_tests: list[str]
+
+    @property
+    def waiting(self) -> list[str]:
+        return [verdict.unit for verdict in self.units if verdict.outcome in FOR_A_PERSON]
+
+
+def examine(on: Bench, units: Sequence[Unit], proofs: Sequence[Proof]) -> list[Verdict]:
+    """Runs the passing proofs of new behaviour again, with the change's other files put back."""
+    pairs = list(zip(units, proofs, strict=True))
+    due = [(unit, found) for unit, found in pairs if found.outcome == proof.PASSED and unit.behaviour == "new"]
+    run_as_tests = {path for _, found in due for command in found.commands for path in commands.scripts(command)}
+    undone = [c for c in on.work.changes if kinds.kind(c.path) != "test" and (c.old or c.path not in run_as_tests)]
+    if due and undone:
+        on.checkout().put_back(undone)
+    verdicts = []
+    for unit, found in pairs:
+        if (unit, found) not in due:
+            outcome = SAME if found.outcome in (proof.PASSED, proof.REUSED) else found.outcome
+            verdicts.append(Verdict(unit.id, outcome, found.reason, tail=found.tail))
+        elif undone:
+            verdicts.append(_without_change(on, found))
+        else:
+            verdicts.append(Verdict(unit.id, NOT_SHOWN, "the work changes nothing but tests"))
+    return verdicts
+
+
+def _without_change(on: Bench, passed: Proof) -> Verdict:
+    runs = [on.run(command, f"{passed.unit} without the change") for command in passed.commands]
+    failing = [ran for ran in runs if ran.code and not output.why_not_run(ran)]
+    flipped = sorted({one_line(name, 200) for ran in failing for name in output.failed_tests(ran)})[:50]
+    if flipped or any(not output.could_not_load(ran) for ran in failing):
+        return Verdict(passed.unit, CONFIRMED, "fails without the change", flipped)
+    if failing:
+        return Verdict(passed.unit, WEAK, "without the change its tests do not import or compile, which shows little")
+    if stuck := next((ran for ran in runs if output.why_not_run(ran)), None):
+        return Verdict(
+            passed.unit, COULD_NOT_RUN, f"without the change: {output.why_not_run(stuck)}", tail=stuck.tail()
+        )
+    if tampering.has_inline_tests(on.work):
+        return Verdict(passed.unit, INSEPARABLE, "its tests lie in the changed source files; read them")
+    return Verdict(passed.unit, NOT_SHOWN, "its proof passes without the change too; add a test that fails without it")
+
+
+def _own_evidence(run: Run, work: Work, unit: Unit, verdict: Verdict) -> Verdict:
+    """A proof that units share cannot speak for one whose paths the work never touched."""
+    shares = any(other.proof == unit.proof and other.id != unit.id for other in run.plan.units)
+    if verdict.outcome not in PASSING or not shares or not unit.paths:
+        return verdict
+    if any(map(bounds.Bounds(unit.paths).admits, work.lines)):
+        return verdict
+    return Verdict(unit.id, UNTOUCHED, f"its proof passes, but the work changes none of {some(unit.paths, 3)}")
+
+
+def _with_sign_off(run: Run, work: Work, verdict: Verdict) -> Verdict:
+    """A sign-off on the scope's newest commit also holds for a merge of it, such as CI checks out."""
+    for tree in (work.tree, work.commits[-1].tree) if verdict.outcome in FOR_A_PERSON else ():
+        if run.evidence.passed(path := run.evidence.sign_off_path(tree, verdict.unit)):
+            return Verdict(verdict.unit, SIGNED_OFF, f"by {one_line(str(run.evidence.read(path).get('by')))}")
+    return verdict
+
+
+def sign_off(run: Run, work: Work, names: Collection[str]) -> Run:
+    """Records a person's word for units at this tree. It counts only where no command can decide."""
+    who = work.git.identity()
+    units = proof.select(run, names)
+    signed = {run.evidence.sign_off_path(work.tree, unit.id): {"passed": True, "by": who} for unit in units}
+    return run.record(f"sign off: {some(u.id for u in units)} at {work.tree[:12]}", signed) if units else run
+
+
+def validate(run: Run, work: Work, progress: Progress = quiet) -> tuple[Run, Validated]:
+    """New behaviour is always run afresh, both ways, so no report made elsewhere is trusted."""
+    run.require_go()
+    units = run.plan.in_order()
+    with proof.bench(run, work, progress) as on:
+        proofs = proof.run_units(run, on, units, lambda unit: unit.behaviour == "same")
+        examined = examine(on, units, proofs)
+    verdicts = [
+        _with_sign_off(run, work, _own_evidence(run, work, unit, verdict))
+        for unit, verdict in zip(units, examined, strict=True)
+    ]
+    good = {verdict.unit for verdict in verdicts if verdict.outcome in PASSING}
+    covering = {r.id: {unit.id for unit in units if r.id in unit.covers} for r in run.contract.requirements}
+    requirements = {name: bool(own) and own <= good for name, own in covering.items()}
+    tampered = tampering.tampering(work)
+    metrics = work.metrics() | {
+        "units_weak": sum(verdict.outcome == WEAK for verdict in verdicts),
+        "tests_deleted": len(tampered.deleted),
+        "tests_skipped": len(tampered.skipped),
+    }
+    assumed = run.evidence.metrics(work.tree) | metrics | {"units_unproven": 0, "validated": 1}
+    problems = [f"{stray.path} is outside the bounds ({stray.rule})" for stray in work.strays()]
+    problems += [str(f) for f in run.evidence.lifecycle.check("proven", assumed).failures if f.check.metric != "strays"]
+    problems += [f"no unit covers {name}" for name, own in covering.items() if not own]
+    passed = len(good) == len(units) and not problems
+    result = Validated(passed, work.tree, verdicts, requirements, list(dict.fromkeys(problems)), *tampered)
+    files: dict[str, Record | str] = {**proof.records(run, work.tree, proofs)}
+    files |= {run.evidence.unit_path(work.tree, u.id): {"passed": u.id in good} for u in units if u.manual}
+    files[run.evidence.tree_path("reports", work.tree)] = _record(result) | {"metrics": metrics}
+    files[f"{run.evidence.folder}/review.md"] = markdown.write(_review(run, result))
+    return run.record(f"validate: {'pass' if passed else 'fail'} at {work.tree[:12]}", files), result
+
+
+def _record(result: Validated) -> dict[str, Any]:
+    units = [{key: value for key, value in v._asdict().items() if key != "tail"} for v in result.units]
+    return result._asdict() | {"units": units}
+
+
+def recorded(run: Run, tree: str) -> Validated | None:
+    """The report stored for a tree. One that is malformed counts as none."""
+    stored = run.evidence.read(run.evidence.tree_path("reports", tree))
+    try:
+        fields = {key: stored[key] for key in Validated._fields}
+        return Validated(**fields)._replace(units=[Verdict(**unit) for unit in stored["units"]])
+    except (KeyError, TypeError):
+        return None
+
+
+def _review(run: Run, result: Validated) -> markdown.Document:
+    item, section = markdown.item, markdown.Section
+    requirements = (
+        item(r.id, r.text, met="yes" if result.requirements[r.id] else "no") for r in run.contract.requirements
+    )
+    units = (item(v.unit, f"{v.outcome} {v.reason}", flipped=markdown.span_list(v.flipped)) for v in result.units)
+    notes = [
+        *result.problems,
+        *(f"deleted {t}" for t in result.deleted_tests),
+        *(f"skips {t}" for t in result.skipped_tests),
+    ]
+    return markdown.document(
+        f"Validation: {'pass' if result.passed else 'fail'} at {result.tree[:12]}",
+        section("Requirements", tuple(requirements)),
+        section("Units", tuple(units)),
+        section("Findings", tuple(item(f"F{number}", one_line(text)) for number, text in enumerate(notes, 1))),
+    )

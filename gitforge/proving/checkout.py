@@ -1,0 +1,132 @@
+"""A throwaway clone of one commit, outside the repository and with no way back to it."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from gitforge import bounds
+from gitforge.errors import Refusal
+from gitforge.git import EMPTY_TREE, Git, lines_in, to_bytes
+from gitforge.proving import dependencies, shell
+from gitforge.store.history import Change
+from gitforge.text import Progress
+
+DEFAULT_TIMEOUT = 1800
+
+_SETTINGS = {
+    "core.hooksPath": os.devnull,
+    "core.autocrlf": "false",
+    "core.fsmonitor": "false",
+    "gc.auto": "0",
+}
+
+
+def _clone(source: Git, commit: str, folder: Path) -> Git:
+    """Borrows the objects as `clone --shared` does, but copies no refs and has no remote to push to."""
+    folder.mkdir(parents=True, exist_ok=True)
+    clone, common = source.at(str(folder)), Path(source.layout.common_dir)
+    clone.text("init", "-q", "--template=")
+    (folder / ".git/objects/info/alternates").write_bytes(lines_in([str(common / "objects")]))
+    if (common / "shallow").exists():
+        shutil.copy(common / "shallow", folder / ".git")
+    for key, value in _SETTINGS.items():
+        clone.configure(key, value)
+    if commit:
+        entries = source.files(commit)
+        source.fetch_missing(commit, (entry.oid for entry in entries.values()))
+        clone.text("checkout", "-q", "--detach", commit)
+        for path, entry in entries.items():
+            inner = (home / path for home in dependencies.homes(source) if (home / path / ".git").exists())
+            if entry.mode == "160000" and (module := next(inner, None)):
+                _clone(source.at(str(module)), entry.oid, folder / path)
+    return clone
+
+
+class Checkout:
+    def __init__(
+        self, git: Git, commit: str, folder: Path, setup: Sequence[str] | None, logs: Path, progress: Progress
+    ) -> None:
+        self.source, self.commit, self.root = git, commit, folder / "checkout"
+        self._setup, self._logs, self._progress = list(setup or ()), logs, progress
+        self.git = _clone(git, commit, self.root)
+        files = git.files(commit) if commit else {}
+        self.env = dependencies.environment(git, self.root, files, self._setup)
+        self._lent: list[str] = []
+        if setup is not None and not setup:
+            dependencies.copy(git, self.root, files)
+        self.set_up()
+
+    def set_up(self) -> None:
+        """Runs the plan's `setup`, and notes what there is besides the commit's files."""
+        for command in self._setup:
+            ran = self.run(command, "setup")
+            if ran.code != 0:
+                raise Refusal(f"the plan's setup failed: {command}\n{ran.tail()}", f"The whole log: {ran.log}")
+        self._lent = self.git.fields("ls-files", "-z", "--others", "--exclude-standard", "--directory")
+
+    def run(self, command: str, name: str, stdin: Path | None = None, shown: str = "") -> shell.Ran:
+        self._progress(f"{name}: {shown or command}")
+        timeout = self.source.number("forge.timeout", DEFAULT_TIMEOUT)
+        log = self._logs / (re.sub(r"[^\w.-]+", "-", name) + f".{os.getpid()}.log")
+        return shell.run(command, self.root, self.env, log, timeout, self._progress, stdin)
+
+    def restore(self) -> None:
+        """Undoes what a command did to the files, but for what git ignores, such as build caches."""
+        self.git.text("checkout", "-q", "--force", "--detach", self.commit)
+        self.git.text("clean", "-qfd", *(f"--exclude=/{bounds.escape(path)}" for path in self._lent))
+
+    def put_back(self, changes: Iterable[Change]) -> None:
+        """Goes on from the same folder, with these changes undone."""
+        self.restore()
+        # Removals come first: a file may be giving way to a folder of its name.
+        ordered = sorted(changes, key=lambda change: bool(change.old))
+        self.source.preload(change.old.split()[1] for change in ordered if change.old.startswith("1"))
+        records = (f"{change.old or '0 ' + '0' * 40}\t{change.path}\0" for change in ordered)
+        self.git.text("update-index", "-z", "--index-info", stdin=to_bytes("".join(records)))
+        identity = ("-c", "user.name=git-forge", "-c", "user.email=git-forge@localhost")
+        without = self.git.text(
+            *identity,
+            "commit-tree",
+            "-p",
+            self.commit,
+            "-m",
+            "Without the change",
+            self.git.text("write-tree"),
+        )
+        self.git.text("reset", "-q", self.commit)
+        self.commit = without
+        self.restore()
+        if self._setup:  # it may build from the files that have just changed
+            self.set_up()
+
+    def snapshot(self, hidden: Iterable[str] = ()) -> str:
+        """The files as they are now, as a tree in the user's repository. The clone's own .git plays no part."""
+        index = self.root.parent / "index"
+        index.unlink(missing_ok=True)
+        pointers = {
+            "GIT_DIR": self.source.layout.git_dir,
+            "GIT_WORK_TREE": str(self.root),
+            "GIT_INDEX_FILE": str(index),
+        }
+        git = Git(str(self.root), self.source.neutral_env | pointers)
+        plain = [word for key in ("sparseCheckout", "splitIndex", "fsmonitor") for word in ("-c", f"core.{key}=false")]
+        git.text(*plain, "read-tree", self.commit or EMPTY_TREE)
+        left_out = [f":(exclude,literal){path}" for path in (*self._lent, *hidden)]
+        caches = [f":(exclude,glob)**/{name}/**" for name in ("__pycache__", "node_modules", ".pytest_cache")]
+        listed = git.text(*plain, "ls-files", "-zmdo", "--exclude-standard", "--", ".", *left_out, *caches)
+        git.text(*plain, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=to_bytes(listed))
+        return git.text("write-tree")
+
+
+@contextmanager
+def throwaway(git: Git, commit: str, setup: Sequence[str] | None, label: str, progress: Progress) -> Iterator[Checkout]:
+    """With no `setup` commands the user's dependencies are copied in; with None, the checkout is only for reading.
+
+    Logs go under `label` in the repository's local folder, and never into a commit.
+    """
+    with tempfile.TemporaryDirectory(prefix="git-forge-", ignore_cleanup_errors=True) as folder:
+        yield Checkout(git, commit, Path(folder).resolve(), setup, Path(git.local_path("logs", label)), progress)
