@@ -1,0 +1,5 @@
+$event:
+  scripts:
+    "git-forge/$event":
+      runner: sh
+      use_stdin: $stdin

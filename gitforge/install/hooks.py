@@ -1,0 +1,87 @@
+"""Chooses how this repository's hooks are installed, and knows whether they would run."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+from gitforge.errors import ForgeError
+from gitforge.git import Git
+from gitforge.install import files, lefthook, overlay
+
+CONFIG_HOOKS_SINCE = (2, 54)
+
+
+def _events(git: Git) -> list[str]:
+    """The first is the gate's. A bare repository with no work trees is a server."""
+    return [event for event in files.SCRIPTS if (event == "pre-receive") == (git.layout.top is None)]
+
+
+def _folder(git: Git) -> Path:
+    return Path(git.text("rev-parse", "--path-format=absolute", "--git-path", "hooks"))
+
+
+def _by_config(git: Git) -> bool:
+    # Several gits may serve one bare repository, and an older one would ignore the config in silence.
+    return git.version >= CONFIG_HOOKS_SINCE and git.layout.top is not None
+
+
+def is_active(git: Git) -> bool:
+    """Whether this git would run the gate in this work tree."""
+    event = _events(git)[0]
+    if git.setting(f"hook.git-forge-{event}.event") and _by_config(git):
+        off = any(
+            f"hook.{name}.enabled" in git.config and not git.flag(f"hook.{name}.enabled")
+            for name in (f"git-forge-{event}", event)
+        )
+        return not off and os.path.exists(git.local_path("hooks", event))
+    folder = _folder(git)
+    if lefthook.manages(folder / event):
+        return lefthook.runs_ours(Path(git.layout.top or ""), event)
+    path = files.slot(folder, event)
+    return files.holds(path, files.MARK) and os.access(path, os.X_OK) and os.access(folder / event, os.X_OK)
+
+
+def install(git: Git) -> str:
+    """Says where the hooks went. It is safe to repeat."""
+    uninstall(git)
+    git.configure("forge.python", sys.executable)
+    events, folder = _events(git), _folder(git)
+    if _by_config(git):
+        for event in events:
+            files.write(Path(git.local_path("hooks", event)), files.SCRIPTS[event])
+            git.configure(f"hook.git-forge-{event}.command", f'"$(git rev-parse --git-common-dir)/forge/hooks/{event}"')
+            git.configure(f"hook.git-forge-{event}.event", event)
+        where = "this repository's git config"
+    elif git.setting("core.hookspath") or not folder.resolve().is_relative_to(Path(git.layout.common_dir).resolve()):
+        overlay.install(git, folder, events)
+        where = f"{git.local_path('overlay')}, which also runs those in {folder}"
+    else:
+        managed = [event for event in events if lefthook.manages(folder / event)]
+        for event in set(events) - set(managed):
+            files.place(folder, event)
+        if managed:
+            lefthook.install(git, managed)
+        where = f"{folder}" + " and lefthook's local config" * bool(managed)
+    if not is_active(git):
+        raise ForgeError(
+            "the hooks are not installed: a setting of higher rank keeps git from running them",
+            "Find it: git config --show-origin --get-regexp '^(hook\\.|core\\.hookspath)'",
+        )
+    return where
+
+
+def uninstall(git: Git) -> None:
+    for event in files.SCRIPTS:
+        if f"hook.git-forge-{event}.command" in git.config:
+            git.configure("--remove-section", f"hook.git-forge-{event}")
+        files.remove(Path(git.layout.common_dir, "hooks"), event)
+    shutil.rmtree(git.local_path("hooks"), ignore_errors=True)
+    overlay.remove(git)
+    lefthook.remove(git)
+    git.configure("--unset-all", "forge.python")
+
+
+def ensure(git: Git) -> str | None:
+    """Installs the hooks unless they are active already."""
+    return None if is_active(git) and git.setting("forge.python") == sys.executable else install(git)
