@@ -1,0 +1,35 @@
+"""The arguments and options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gitforge.cli.terminal import Terminal
+from gitforge.store import Snapshot, Store
+from gitforge.store.binding import Bindings
+
+Scope = Annotated[
+    str | None, Argument(help="A name, a unique prefix or a run id. By default the current branch's scope.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Yes = Annotated[bool, Option("--yes", "-y", help="Agree without being asked.")]
+Name = Annotated[str | None, Option(metavar="NAME", help="The scope's name. By default it is drawn from the text.")]
+Base = Annotated[str | None, Option(metavar="REV", help="The commit to plan against. By default HEAD.")]
+Rev = Annotated[str | None, Option(metavar="REV", help="Judge the work at this commit, not at its branch's tip.")]
+NoInput = Annotated[bool, Option("--no-input", help="Ask nothing; record the recommended answers as assumptions.")]
+Offline = Annotated[bool, Option("--offline", help="Use no model and no agent, whatever git config says.")]
+Model = Annotated[str | None, Option(metavar="PROVIDER:NAME", help="A model as author.")]
+Agent = Annotated[
+    str | None, Option(metavar="NAME", help="A coding agent: claude, codex, gemini, or one in git config.")
+]
+Sign = Annotated[bool, Option("--sign", "-S", help="Sign the seal's commit, even if that run is sealed already.")]
+
+
+def opened(as_json: bool = False, no_input: bool = False) -> tuple[Store, Terminal]:
+    store = Store.open()
+    return store, Terminal(store.git, as_json, no_input)
+
+
+def scoped(given: str | None, as_json: bool = False, no_input: bool = False) -> tuple[Store, Terminal, Snapshot]:
+    store, terminal = opened(as_json, no_input)
+    return store, terminal, Bindings(store).scope(given)
