@@ -17,6 +17,11 @@ class Place(NamedTuple):
     line: int
     name: str = ""  # of the definition at or around the line
     text: str = ""  # its signature
+    owner: str = ""  # the definition around it, such as a method's class
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.owner}.{self.name}" if self.owner else self.name
 
 
 class Lead(NamedTuple):

@@ -26,7 +26,7 @@ _SKIP_NAME = re.compile(
     r"|^(package-lock\.json|pnpm-lock\.yaml|go\.sum|\.env(\..*)?)$"
 )
 TEST_FOLDER = re.compile(
-    r"(?:^|/)(?:tests?|spec|e2e|testdata|test[-_]?suite|__(?:tests?|snapshots|mocks|fixtures)\w*__)/"
+    r"(?:^|/)(?:tests?|spec|e2e|testdata|dts-test|test[-_]?suite|__(?:tests?|snapshots|mocks|fixtures)\w*__)/"
     r"|^(?:testing|playground|(?:integration|unit|e2e)[-_]tests?)/",
     re.IGNORECASE,
 )

@@ -29,8 +29,9 @@ def _sides(git: Git, change: Change) -> list[bytes]:
 def _tests(path: str, data: bytes) -> list[str]:
     if kinds.language(path) == "rust":
         return [name.decode() for name in _RUST_TEST.findall(data)]
-    defined = symbols.definitions(path, data, test_cases=True)
-    return [p.name for p in defined if p.name.lower().startswith("test") or re.match(r"(it|test)\b", p.text)]
+    plain = symbols.definitions(path, data)
+    cases = set(symbols.definitions(path, data, test_cases=True)) - set(plain)
+    return [place.name for place in (*plain, *sorted(cases)) if place in cases or place.name.lower().startswith("test")]
 
 
 def tampering(work: Work) -> Tampering:

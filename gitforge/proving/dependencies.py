@@ -44,7 +44,6 @@ def environment(git: Git, root: Path, files: Collection[str], setup: list[str]) 
     """A plan's `setup` replaces the defaults: its commands install what they need."""
     places, inherited = homes(git), git.neutral_env
     env = {name: value for name, value in inherited.items() if name not in _POINTERS}
-    del env["GIT_NO_REPLACE_OBJECTS"]
     active = inherited.get("VIRTUAL_ENV")
     path = [entry for entry in env.get("PATH", os.defpath).split(os.pathsep) if os.path.isabs(entry)]
     # Bytecode is trusted by size and whole seconds, so it could outlive a file that is put back.

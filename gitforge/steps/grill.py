@@ -1,11 +1,12 @@
 """Step 1: what is demanded, what is excluded, and what the repository cannot answer."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from gitforge import bounds, kinds, markdown, mentions, outline
 from gitforge.facts import Request
 from gitforge.markdown import Document, Item, Section, item, span, span_list
+from gitforge.outline import Outline
 from gitforge.steps import exclusions
 from gitforge.steps.step import Context, Problems, Question, Step, lost_items, pattern_problems
 from gitforge.text import count
@@ -33,9 +34,10 @@ def only_tests(demand: str) -> bool:
     return _TESTING.match(demand) is not None
 
 
-def details(context: Context) -> str:
-    plan = context.outline
-    return "\n".join([*plan.expected, *(passage.text for passage in plan.background)])
+def request(demands: Sequence[str], plan: Outline, folder: str) -> Request:
+    """What the research searches for. Exclusions are left out, or they would draw it to the wrong files."""
+    details = [*demands[1:], *plan.expected, *(passage.text for passage in plan.background)]
+    return Request(demands[0], "\n".join(details), folder)
 
 
 def _meanings(demand: str, context: Context) -> dict[str, list[str]]:
@@ -73,7 +75,7 @@ def _choices(context: Context) -> Iterator[Question]:
         for word, paths in meanings.items():
             # A name in many files is a common word; one beside a sure file is that file's.
             if 1 < len(paths) <= 4 and sure.isdisjoint(paths):
-                ranking = context.facts.rank(Request(demand, details(context), context.folder))
+                ranking = context.facts.rank(request([demand], context.outline, context.folder))
                 best = next((lead.place.path for lead in ranking.files if lead.place.path in paths), paths[0])
                 yield Question(f"Which {span(word)} is meant: {' or '.join(map(span, paths))}?", span(best))
 
@@ -100,9 +102,7 @@ def questions(context: Context) -> list[Question]:
     plan, facts = context.outline, context.facts
     asked = list(dict.fromkeys(_choices(context)))
     named = [paths[0] for demand in plan.demands[:20] for paths in _meanings(demand, context).values()]
-    ranking = facts.rank(
-        Request(plan.demands[0], "\n".join([*plan.demands[1:], details(context)]).strip(), context.folder)
-    )
+    ranking = facts.rank(request(plan.demands, plan, context.folder))
     likely = named or [lead.place.path for lead in ranking.files[: min(1, ranking.likely)]]
     if not likely:
         asked.insert(0, Question(WHERE, span(_source_folder(context))))

@@ -48,8 +48,8 @@ def without_needless(patterns: Iterable[str]) -> list[str]:
 
 
 def ranking(context: Context) -> Ranking:
-    first, *others = (entry.text for entry in context.document(grill.FILE).items("Demands"))
-    return context.facts.rank(Request(first, "\n".join([*others, grill.details(context)]).strip(), context.folder))
+    demands = [entry.text for entry in context.document(grill.FILE).items("Demands")]
+    return context.facts.rank(grill.request(demands, context.outline, context.folder))
 
 
 def _describe(lead: Lead) -> str:

@@ -96,7 +96,7 @@ class Work:
         """Lines added and deleted, by path."""
         if not self.changes:
             return {}
-        fields = self.git.fields("diff-tree", "-rz", "--numstat", "--no-renames", self.before, self.tip)
+        fields = self.git.fields("diff-tree", "-r", "-z", "--numstat", "--no-renames", self.before, self.tip)
         rows = (field.split("\t", 2) for field in fields)
         counted = {path: (int(new.strip("-") or 0), int(old.strip("-") or 0)) for new, old, path in rows}
         return {change.path: counted.get(change.path, (0, 0)) for change in self.changes}

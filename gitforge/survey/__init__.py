@@ -7,7 +7,7 @@ from gitforge import kinds
 from gitforge.facts import Place, Ranking, Request, Runner
 from gitforge.git import Git
 from gitforge.mentions import Paths
-from gitforge.survey import companions, rank, runners, words
+from gitforge.survey import companions, rank, runners, symbols, words
 from gitforge.survey.corpus import Corpus
 from gitforge.text import Progress, quiet
 
@@ -42,14 +42,15 @@ class Survey:
         return [place for path in files for place in corpus.definitions(path) if place.name == name]
 
     def definition_at(self, path: str, line: int) -> Place | None:
-        return self._corpus.definition_at(path, line)
+        found = self._corpus.definition_at(path, line)
+        return found and found._replace(text=symbols.signature(self._corpus.blob(path), found.line))
 
     def callers(self, definition: Place) -> list[Place]:
         """Uses of the name in source files; none for a name too common to mean this definition."""
         corpus, terms = self._corpus, words.split(definition.name.encode())
         if not terms or len({place.path for place in self.definitions(definition.name)}) > 1:
             return []
-        rows = [row for rows in corpus.postings(terms[0]).by_count.values() for row in rows]
+        rows = corpus.postings(terms[0]).rows
         call = re.compile(rf"(?m)^(?![ \t]*(?:#|//|\*|>>>))[^`\n]*?\b{re.escape(definition.name)}(?:\(|::| \{{)")
         files = [p for p in corpus.having(rows, "source") if kinds.language(p) == kinds.language(definition.path)]
         found = []
@@ -58,8 +59,8 @@ class Survey:
             for match in call.finditer(text) if definition.name in text else ():
                 line = text.count("\n", 0, match.start()) + 1
                 around = corpus.definition_at(path, line)
-                if around and around.name != definition.name:
-                    found.append(Place(path, line, around.name))
+                if around and definition.name not in (around.name, around.owner):
+                    found.append(Place(path, line, around.full_name))
                 if len(found) == MOST_CALLERS:
                     return found
         return found

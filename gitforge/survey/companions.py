@@ -58,9 +58,8 @@ def companions(corpus: Corpus, paths: Sequence[str]) -> dict[str, str]:
         found |= dict.fromkeys(_patterns(package, shape, folders), role)
     if "tests" not in found.values():
         found |= dict.fromkeys(_first_tests(corpus, paths), "tests")
-    if "docs" not in found.values():
-        readmes = (f"{package}README.{end}" for package in sorted(packages) for end in ("md", "rst"))
-        found |= {bounds.escape(path): "docs" for path in readmes if path in corpus.entries}
+    readmes = (f"{package}README.{end}" for package in sorted(packages) for end in ("md", "rst"))
+    found |= {bounds.escape(path): "docs" for path in readmes if path in corpus.entries}
     # A folder of tests or docs that holds a lead would admit all its neighbours, which are source.
     return {p: role for p, role in found.items() if not any(bounds.matches(p, path) for path in paths)}
 

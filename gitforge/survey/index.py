@@ -40,6 +40,10 @@ class Postings(NamedTuple):
     defining: list[int]  # a definition with exactly this name
     in_definitions: list[int]  # a definition with it as a part of its name
 
+    @property
+    def rows(self) -> list[int]:
+        return [row for rows in self.by_count.values() for row in rows]
+
 
 def is_text(data: bytes) -> bool:
     """Neither binary, huge, minified nor generated."""

@@ -1,18 +1,22 @@
 """What a request gives a search to go on."""
 
+import heapq
 import math
 import re
+from functools import cache
 from itertools import pairwise
 
 from gitforge import kinds, mentions
 from gitforge.facts import Request
-from gitforge.survey import words
+from gitforge.survey import spots, words
 from gitforge.survey.corpus import Corpus
 
 MAX_CHARACTERS = 20_000
 MAX_TERMS = 150
+SPOT_TERMS = 14
 
 _FRAME = re.compile(r'File "([^"\n]+)", line (\d+)|(?<![\w/.~-])([\w/.~-]+\.[a-z]{2,3})(?::(\d+)| in \S)')
+_MESSAGE = re.compile(r'(?:Error|Exception|Warning|error|panic): (.{10,200})|"(\w+ \w+ [^"\n]{1,200})"')
 _ABOUT = {
     "doc": r"\b(docs?|documentation|document|readme|changelog|guide|tutorial|faq|typos?|spelling|wording)\b",
     "test": r"^\W*(tests?\b|(add|write|more|fix|update)\w* (\w+ ){0,2}tests?\b)|\b(flaky|coverage|test suite)\b",
@@ -33,6 +37,8 @@ class Query:
         text = re.sub(r"https?://\S+?(?:/blob/\w+/|(?=\s|$))", " /", f"{headline}\n{details}")
         self.folder, self.topics = request.folder, topics(headline)
         self.headline = words.terms(headline)
+        area = re.match(r"\w+\(([^)]+)\)!?:|([\w/.-]+):", headline)  # as in "fix(css):" or "printer:"
+        self.area = frozenset(words.terms(area[1] or area[2]) if area else ())
         counts = words.terms(text)
         kept = sorted(counts, key=lambda term: (term not in self.headline, -counts[term]))[:MAX_TERMS]
         self.weights = {t: (1 + math.log(counts[t])) * (3 if t in self.headline else 1) for t in kept}
@@ -59,13 +65,18 @@ class Query:
             found = self._resolve(word, corpus)
             self.paths |= {path: 1 / len(found) for path in found if path not in self.frames}
 
-        sentences = (re.findall("[a-z0-9]+", line.lower()) for line in re.split(r"\n|\. ", text))
-        runs = [run for run in sentences if len(run) > 1]
-        telling = (pair for run in runs for pair in pairwise(run) if all(words.split(w.encode()) for w in pair))
-        self.pairs = list(dict.fromkeys(a + b for a, b in telling))[:40]
-        spans = ("".join(run[at : at + 5]) for run in runs for at in range(0, len(run) - 4, 2))
-        self.passages = list(dict.fromkeys(spans))[:40]
+        opening = (re.findall("[a-z0-9]+", line) for line in re.split(r"\n|\. ", text[:400].lower()))
+        telling = (pair for run in opening for pair in pairwise(run) if all(words.split(w.encode()) for w in pair))
+        self.pairs = list(dict.fromkeys(a + b for a, b in telling))
+        # A message is built from pieces, so a few of its words in a row are all that the code may hold.
+        said = (re.findall("[a-z0-9]+", "".join(groups).lower()) for groups in _MESSAGE.findall(text))
+        self.messages = list(dict.fromkeys("".join(run[at : at + 3]) for run in said for at in range(len(run) - 2)))[
+            :40
+        ]
         corpus.load([*self.weights, *self.names, *self.plain_names])
+        worth = {t: w * corpus.rarity(t) for t, w in self.weights.items() if len(t) > 2 and corpus.postings(t).by_count}
+        rarest = {term: worth[term] for term in heapq.nlargest(SPOT_TERMS, worth, key=worth.__getitem__)}
+        self.spot = cache(lambda path: spots.best(corpus, path, rarest))
 
     def _resolve(self, word: str, corpus: Corpus) -> list[str]:
         """A path, or a dotted name such as `flask.json.provider`."""

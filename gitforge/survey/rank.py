@@ -15,8 +15,8 @@ from gitforge.survey.query import Query
 from gitforge.survey.signals import Signals
 
 SHORTLIST = 20
-MOST_LIKELY = 12
-LEAST_LIKELIHOOD = 0.02
+# The bounds take every file this likely, so they widen as confidence falls.
+LEAST_LIKELIHOOD, MOST_LIKELY = 0.015, 8
 TYPED_HERE = 4.0
 
 
@@ -87,22 +87,25 @@ def _tests(corpus: Corpus, found: Mapping[str, Signals], leads: list[str]) -> li
 
 
 def _lead(corpus: Corpus, query: Query, path: str, likelihood: float) -> Lead:
-    _, line, terms = signals.densest(corpus, query, path)
-    defined = [place for place in corpus.definitions(path) if words.exact(place.name) in query.names]
-    # Of the names that the request uses, the one in its headline that fewest files define says most.
-    defined.sort(key=lambda p: (-query.names[key := words.exact(p.name)], len(corpus.postings(key).defining)))
-    defined = [place for place in defined if len(corpus.postings(words.exact(place.name)).defining) < 10]
-    spelled = [query.spelled.get(term, term).lower() for term in terms[:4]]
+    spot = query.spot(path)
+    named = {
+        place.name: place for place in reversed(corpus.definitions(path)) if words.exact(place.name) in query.names
+    }
+    # A name that many files define is only a word.
+    defined = [place for name, place in named.items() if len(corpus.postings(words.exact(name)).defining) < 10]
+    defined.sort(key=lambda place: (-query.names[words.exact(place.name)], place.line))
+    spelled = [query.spelled.get(term, term).lower() for term in spot.terms[:4]]
+    line, reason = (
+        spot.line,
+        f"has the word{'s' * (len(spelled) > 1)} {', '.join(spelled)}" if spelled else "matches by its path",
+    )
     if path in query.frames:
-        line, reason = (
-            min(query.frames[path][0], corpus.blob(path).count(b"\n") or 1),
-            "is in the stack trace",
-        )
+        line, reason = min(query.frames[path][0], corpus.blob(path).count(b"\n")), "is in the stack trace"
     elif defined and corpus.kinds[path] == "source":
-        line, reason = defined[0].line, f"defines {span_list(place.name for place in defined[:3])}"
+        around = corpus.definition_at(path, line)
+        inside = around and {around.name, around.owner} & {place.name for place in defined}
+        line, reason = line if inside else defined[0].line, f"defines {span_list(place.name for place in defined[:3])}"
     elif path in query.paths:
         reason = "is named in the request"
-    else:
-        reason = f"has the word{'s' * (len(spelled) > 1)} {', '.join(spelled)}" if spelled else "matches by its path"
     around = corpus.definition_at(path, line)
-    return Lead(Place(path, max(line, 1), around.name if around else ""), reason, likelihood)
+    return Lead(Place(path, max(line, 1), around.full_name if around else ""), reason, likelihood)

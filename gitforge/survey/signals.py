@@ -4,7 +4,7 @@ import heapq
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from gitforge import kinds
@@ -13,11 +13,11 @@ from gitforge.survey.corpus import Corpus
 from gitforge.survey.query import Query
 
 K1, B = 4.0, 0.3
-WINDOW = 1200
 
 Signals = dict[str, float]
 
 _ASIDE = re.compile(r"(?:^|/)(?:_?examples?|samples?|demos?|bench\w*|scripts?|tools|bin|fuzz|templates?[\w-]*)/")
+_ENTRIES = ("__init__", "index", "mod", "lib", "main")
 _NOT_ALPHANUMERIC = bytes(b for b in range(128) if not chr(b).isalnum())
 
 
@@ -29,7 +29,7 @@ def _terms(name: str) -> frozenset[str]:
 def subject(path: str) -> str:
     """What a file is named after: `test_cli.py`, `cli.test.ts` and `cli/index.js` are all about `cli`."""
     stem = re.sub(r"^(?:unit)?test[_-]|[_-](?:test|spec)s?$|(?<=[a-z])Tests?$", "", kinds.stem_of(path))
-    if stem in ("__init__", "index", "mod", "lib", "main"):
+    if stem in _ENTRIES:
         return kinds.name_of(kinds.folder_of(path).removesuffix("/src")) or stem
     return stem.strip("_")
 
@@ -50,14 +50,13 @@ def _bm25(corpus: Corpus, query: Query) -> tuple[dict[int, float], dict[int, flo
     return whole, headline
 
 
-def _defining(corpus: Corpus, names: Mapping[str, float]) -> dict[int, float]:
-    """Each name's worth is shared among the files that define it."""
+def _shared(holders: Iterable[tuple[float, list[int]]]) -> dict[int, float]:
+    """Each weight is shared among the files that hold its name, so a rare name says much."""
     scores = defaultdict[int, float](float)
-    for name, weight in names.items():
-        rows = corpus.postings(name).defining
+    for weight, rows in holders:
         for row in rows:
             scores[row] += weight / len(rows) ** 0.7
-    return scores
+    return {row: math.log1p(score) for row, score in scores.items()}
 
 
 def _in_definitions(corpus: Corpus, query: Query) -> dict[int, float]:
@@ -67,17 +66,6 @@ def _in_definitions(corpus: Corpus, query: Query) -> dict[int, float]:
         worth = weight * math.log(1 + len(corpus.index.lengths) / (1 + len(rows)))
         for row in rows:
             scores[row] += worth
-    return scores
-
-
-def _covered(corpus: Corpus, query: Query) -> dict[int, float]:
-    """How much of the headline a file has at all, however often."""
-    scores = defaultdict[int, float](float)
-    for term in query.headline.keys() & query.weights.keys():
-        worth = corpus.rarity(term)
-        for rows in corpus.postings(term).by_count.values():
-            for row in rows:
-                scores[row] += worth
     return scores
 
 
@@ -100,11 +88,10 @@ def from_index(corpus: Corpus, query: Query) -> dict[str, Signals]:
     body, headline = _bm25(corpus, query)
     by_row = {
         "body": body,
-        "defines": _defining(corpus, query.names),
+        "defines": _shared((weight, corpus.postings(name).defining) for name, weight in query.names.items()),
         "in_definitions": _in_definitions(corpus, query),
         "headline": headline,
-        "defines_word": _defining(corpus, dict.fromkeys(query.plain_names, 1)),
-        "covered": _covered(corpus, query),
+        "rare_words": _shared((1, corpus.postings(word).rows) for word in query.plain_names),
     }
     paths = _candidates(corpus, query, list(by_row.values())[:3])
     found = {path: {name: row.get(corpus.ids[path], 0.0) for name, row in by_row.items()} for path in paths}
@@ -113,13 +100,11 @@ def from_index(corpus: Corpus, query: Query) -> dict[str, Signals]:
     for path, signals in found.items():
         signals |= _of_path(path, corpus, query, worth)
     sources = [path for path in paths if corpus.kinds[path] == "source"] or paths
-    for name in ("body", "headline", "in_definitions", "covered"):
+    for name in ("body", "headline", "in_definitions"):
         _scale(found, name, max((found[path][name] for path in sources), default=0))
     for name in ("name", "folder"):
         _scale(found, name, max(worth.values(), default=0))
-    _add_neighbours(corpus, found)
-    for signals in found.values():
-        signals["defines"] = math.log1p(signals["defines"])
+    _add_tests(corpus, found)
     return found
 
 
@@ -130,70 +115,44 @@ def _scale(found: Mapping[str, Signals], name: str, best: float) -> None:
 
 def _of_path(path: str, corpus: Corpus, query: Query, worth: Mapping[str, float]) -> Signals:
     kind, name = corpus.kinds[path], _terms(subject(path))
-    size = math.log(corpus.index.lengths[corpus.ids[path]])
     signals = {
         "name": math.fsum(worth.get(term, 0.0) for term in name),
-        "whole_name": len(name & query.headline.keys()) / (len(name) or 1),
-        "name_mentioned": len(name & query.weights.keys()) / (len(name) or 1),
+        "whole_name": len(name & query.weights.keys()) / (len(name) or 1),
         "folder": math.fsum(worth.get(term, 0.0) for term in _terms(kinds.folder_of(path)) - name),
+        "area": len(query.area & (name | _terms(kinds.folder_of(path)))) / (len(query.area) or 1),
         "named": query.paths.get(path, 0.0),
-        "traced": float(path in query.frames),
-        "trace_depth": query.frames.get(path, (0, 0.0))[1],
-        "size": size / 5,
+        "traced": query.frames.get(path, (0, 0.0))[1],
+        "size": math.log(corpus.index.lengths[corpus.ids[path]]) / 5,
         "depth": math.log1p(path.count("/")),
         "aside": float(bool(_ASIDE.search(path))),
-        "declarations": float(path.endswith((".d.ts", ".pyi"))),
         "changelog": float(bool(kinds.CHANGELOG.search(path))),
     }
     if kind != "source":
-        signals |= {kind: 1.0, f"{kind}_wanted": float(kind in query.topics)}
+        signals[f"{kind}_wanted" if kind in query.topics else kind] = 1.0
     return signals
 
 
-def _add_neighbours(corpus: Corpus, found: dict[str, Signals]) -> None:
-    """A test or a page that matches points at the source file of its name; so do a file's siblings."""
-    best: dict[tuple[str, str], float] = defaultdict(float)
-    for path, signals in found.items():
-        key = (corpus.kinds[path], words.exact(subject(path)))
-        best[key] = max(best[key], signals["body"])
-    tops = {kind: max((v for (k, _), v in best.items() if k == kind), default=0) or 1 for kind in ("test", "doc")}
-    for path, signals in found.items():
-        if corpus.kinds[path] == "source":
-            for kind, top in tops.items():
-                signals[f"its_{kind}"] = (best.get((kind, words.exact(subject(path))), 0.0) / top) ** 2
+def _add_tests(corpus: Corpus, found: dict[str, Signals]) -> None:
+    """A test that matches points at the source file of its name."""
+    best: dict[str, float] = defaultdict(float)
+    for path in (path for path in found if corpus.kinds[path] == "test"):
+        key = words.exact(subject(path))
+        best[key] = max(best[key], found[path]["body"])
+    top = max(best.values(), default=0) or 1
+    for path in (path for path in found if corpus.kinds[path] == "source"):
+        found[path]["its_test"] = (best.get(words.exact(subject(path)), 0.0) / top) ** 2
 
 
 def from_content(corpus: Corpus, query: Query, paths: list[str]) -> dict[str, Signals]:
-    """The signals that need the text: words close together, and the request's own phrases."""
+    """The signals that need the text: one passage that fits, and the request's own phrases."""
     squeezed = {path: corpus.blob(path).lower().translate(None, _NOT_ALPHANUMERIC) for path in paths}
-    found = {path: {"close": densest(corpus, query, path)[0], "pairs": 0.0, "passages": 0.0} for path in paths}
-    for name, phrases in (("pairs", query.pairs), ("passages", query.passages)):
+    found = {path: {"pairs": 0.0, "messages": 0.0} for path in paths}
+    for name, phrases in (("pairs", query.pairs), ("messages", query.messages)):
         for phrase in map(str.encode, phrases):
             having = [path for path in paths if phrase in squeezed[path]]
             for path in having:
                 found[path][name] += 1 / len(having)
-    _scale(found, "close", max((signals["close"] for signals in found.values()), default=0))
-    for signals in found.values():
-        signals["pairs"], signals["passages"] = math.log1p(signals["pairs"]), math.log1p(signals["passages"])
+    for path, signals in found.items():
+        signals |= {name: math.log1p(value) for name, value in signals.items()} | {"spot": query.spot(path).worth}
+    _scale(found, "spot", max((signals["spot"] for signals in found.values()), default=0))
     return found
-
-
-def densest(corpus: Corpus, query: Query, path: str) -> tuple[float, int, list[str]]:
-    """The stretch of a file with most of the request's rare terms: its worth, a line in it, and those terms."""
-    worth = {term: weight * corpus.rarity(term) for term, weight in query.weights.items()}
-    known = (term for term in worth if len(term) > 2 and corpus.postings(term).by_count)
-    text = corpus.blob(path).lower().replace(b"_", b"")
-    # Windows overlap by half, and each notes where it first has a term.
-    windows: dict[int, dict[str, int]] = defaultdict(dict)
-    half = WINDOW // 2
-    for term in heapq.nlargest(14, known, key=worth.__getitem__):
-        needle = term.removesuffix("i").encode()  # "query" stems to "queri"
-        at = text.find(needle)
-        while at >= 0:
-            windows[at // half].setdefault(term, at)
-            windows[at // half - 1].setdefault(term, at)
-            at = text.find(needle, (at // half + 1) * half)
-    if not windows:
-        return 0.0, 1, []
-    score, _, terms = max((math.fsum(map(worth.__getitem__, held)), -at, held) for at, held in windows.items())
-    return score, text.count(b"\n", 0, next(iter(terms.values()))) + 1, list(terms)

@@ -3,6 +3,7 @@
 import re
 
 from gitforge.facts import Place
+from gitforge.text import one_line
 
 _MODIFIERS = (
     r"(?:(?:export|default|declare|pub(?:\([a-z]+\))?|async|unsafe|public|private|protected|static|final"
@@ -30,23 +31,30 @@ def names(data: bytes) -> set[bytes]:
 
 
 def definitions(path: str, data: bytes, test_cases: bool = False) -> list[Place]:
-    """In the file's order. With `test_cases`, JavaScript's `test("…")` counts as one."""
+    """In the file's order, less helpers nested in a function. With `test_cases`, `test("…")` counts as one."""
     data = b"\n" + data
     matches = [*_DEFINITION.finditer(data), *(_TEST_CASE.finditer(data) if test_cases else ())]
     found, line, counted = [], 0, 0
+    open_: list[tuple[int, str, bool]] = []  # indent, name, and whether it is a Python function
     for match in sorted(matches, key=re.Match.start):
         start = match.start() + 1
         line, counted = line + data.count(b"\n", counted, start), start
-        name = match[match.lastindex or 0].decode(errors="replace")
-        found.append(Place(path, line, name, _signature(data[start : start + 400].decode(errors="replace"))))
+        head, name = match[0][1:].lstrip(), match[match.lastindex or 0].decode(errors="replace")
+        indent = len(match[0]) - len(head)
+        while open_ and open_[-1][0] >= indent:
+            open_.pop()
+        if not (open_ and open_[-1][2]):
+            # In Rust an indented function belongs to an `impl`, and not to the definition before it.
+            found.append(Place(path, line, name, owner=open_[-1][1] if open_ and not path.endswith(".rs") else ""))
+            open_.append((indent, name, head.startswith((b"def ", b"async def "))))
     return found
 
 
-def _signature(text: str) -> str:
-    """The first line, and as many more as its open brackets need."""
+def signature(data: bytes, line: int) -> str:
+    """That line, and as many more as its open brackets need."""
     kept = ""
-    for line in text.split("\n"):
-        kept += f" {line.strip()}"
-        if kept.count("(") <= kept.count(")") or line.rstrip().endswith("{"):
+    for text in data.decode(errors="replace").split("\n")[line - 1 : line + 30]:
+        kept += f" {text.strip()}"
+        if kept.count("(") <= kept.count(")") or text.rstrip().endswith("{"):
             break
-    return kept.replace("( ", "(").replace(", )", ")").strip().rstrip("{:= ")
+    return one_line(kept.replace("( ", "(").replace(", )", ")").rstrip("{:= "), 160)
