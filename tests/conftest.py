@@ -1,0 +1,75 @@
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Repo
+
+settings.register_profile(
+    "quick", derandomize=True, max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=10_000)
+settings.load_profile("long" if os.environ.get("LONG") else "quick")
+
+PROJECT = {
+    "pyproject.toml": '[project]\nname = "shop"\n\n[tool.pytest.ini_options]\n',
+    ".gitignore": "__pycache__/\n.venv/\nnode_modules/\n",
+    "README.md": "# Shop\n\nA shop that sels things.\n",
+    "CHANGES.md": "# Changes\n",
+    "docs/guide.md": "# Guide\n\nHow to sign in.\n",
+    "src/shop/__init__.py": "",
+    "src/shop/auth.py": "def login(failures):\n    # The status of a login after failed attempts.\n    return 200\n",
+    "src/shop/billing.py": "def invoice_total(prices):\n    return sum(prices)\n",
+    "src/shop/export.py": "def export_rows(rows):\n    return list(rows)\n",
+    "tests/test_auth.py": "from shop.auth import login\n\n\ndef test_login():\n    assert login(0) == 200\n",
+}
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No config, hook or key of the machine's user reaches a test."""
+    for name in [
+        name for name in os.environ if name.startswith(("GIT_", "OPENAI_", "ANTHROPIC_", "XDG_", "GITHUB_", "PYTEST_"))
+    ]:
+        monkeypatch.delenv(name)
+    home = tmp_path / "home"
+    home.mkdir()
+    (home / ".gitconfig").write_text(
+        "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
+    )
+    for name, folder in (("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")):
+        monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / folder)))
+    monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("GIT_EDITOR", "true")
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Repo.init(tmp_path / "repo")
+
+
+@pytest.fixture
+def repo(empty):
+    """A small Python project on main."""
+    empty.commit("Start", PROJECT)
+    return empty
+
+
+@pytest.fixture
+def origin(repo, tmp_path):
+    """A bare remote that has the project's main."""
+    bare = Repo.init(tmp_path / "origin.git", "--bare")
+    repo.sh(f"git remote add origin {bare.path} && git push -qu origin main")
+    return bare
+
+
+@pytest.fixture
+def working(repo, origin):
+    """The project on the work branch of the sealed scope `login`, with the hooks installed."""
+    repo.seal()
+    repo.start()
+    return repo

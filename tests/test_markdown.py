@@ -1,0 +1,92 @@
+import contextlib
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gitforge import markdown, outline, prompt
+from gitforge.errors import ForgeError
+from gitforge.markdown import Section, item
+from gitforge.outline import Outline, Passage
+from gitforge.text import one_line
+
+PIECES = [
+    "# ",
+    "## A",
+    "- ",
+    "  - ",
+    "R1 ",
+    "paths: ",
+    "`",
+    "```",
+    "\n",
+    "\n\n",
+    "> ",
+    "[ ] ",
+    "<!--",
+    "-->",
+    "<pre>",
+    "é",
+    "**",
+    "1. ",
+    "a b",
+    ": ",
+    ". ",
+    "&amp;",
+    "Don't touch ",
+    "Add x",
+    "\t",
+    "\\",
+]
+noise = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=14).map("".join)
+lines = noise.map(one_line).filter(bool)
+blocks = noise.map(lambda text: "\n".join(map(one_line, text.split("\n"))).strip()).filter(bool)
+
+
+@given(lines, st.lists(st.tuples(lines, lines), min_size=1, max_size=3), blocks)
+def test_what_is_written_reads_back_equal(title, rows, prose):
+    items = tuple(item(f"R{n}", text, accept=value) for n, (text, value) in enumerate(rows))
+    written = markdown.document(
+        title,
+        Section("One", items, markdown.fenced(prose)),
+        Section("Two", prose=markdown.quoted(prose)),
+        Section("Three", items),
+    )
+    assert markdown.read(markdown.write(written)) == written
+
+
+@given(st.lists(lines, min_size=1, max_size=3, unique=True))
+def test_code_spans_hold_any_text(texts):
+    assert markdown.spans(markdown.span_list(texts)) == texts
+
+
+@given(noise)
+def test_the_readers_take_any_text(text):
+    for read in (
+        markdown.read,
+        outline.extract,
+        lambda given: outline.extract(outline.render(prompt.draw(prompt.clean(given)))),
+    ):
+        with contextlib.suppress(ForgeError):
+            assert read(text) is not None
+
+
+@given(lines, lines, lines, blocks)
+def test_an_outline_reads_back_equal(title, demand, exclusion, code):
+    drawn = Outline(title, (demand,), (), (exclusion,), (Passage(code, code=True), Passage(demand)))
+    assert outline.extract(outline.render(drawn)) == drawn
+
+
+def test_structure_inside_a_fence_is_text():
+    doc = markdown.read("# T\n\n## A\n\n```\n# note\n## B\n- [ ] R9 no\n```\n\n- R1 yes\n")
+    assert [(s.title, [i.id for i in s.items]) for s in doc.sections] == [("A", ["R1"])]
+
+
+def test_items_as_people_type_them():
+    doc = markdown.read("## requirements:\n\n* **r1**: one\n  wrapped\n\n    * Accept: seen\n1. [x] R2. two\n")
+    assert doc.items("Requirements") == (item("R1", "one wrapped", accept="seen"), item("R2", "two"))
+
+
+def test_an_open_fence_names_its_line():
+    with pytest.raises(ForgeError, match=r"prd\.md:3"):
+        markdown.read("## A\n\n```\n- R1 hidden\n", "prd.md")

@@ -1,0 +1,127 @@
+import pytest
+
+from gitforge import commands, naming, prompt
+
+REPORT = """Blueprint names with a dot break `url_for`
+
+### Steps to reproduce
+1. Create a blueprint
+2. Run this:
+
+```python
+# note
+- [ ] Blueprint("a.b")
+```
+
+### Expected behavior
+A `ValueError` is raised.
+
+### Environment
+- Python 3.11
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "demands", "exclusions"),
+    [
+        ("Login is slow. Add a cache, but don't touch billing.", ["Add a cache"], ["Don't touch billing"]),
+        ("It shows [[a]]. It should show [a].", ["It shows [[a]]. It should show [a]"], []),
+        ("Don't crash on an empty file", ["Don't crash on an empty file"], []),
+        ("The flags don't change after a reload", ["The flags don't change after a reload"], []),
+        (
+            "Add a --json flag, document it in the README and remove the old flag",
+            ["Add a --json flag", "Document it in the README", "Remove the old flag"],
+            [],
+        ),
+        ("Speed up export without touching `src/db.py`", ["Speed up export"], ["Without touching `src/db.py`"]),
+        ("Fix e.g. the `a. b` case. Leave the parser alone.", ["Fix e.g. the `a. b` case"], ["Leave the parser alone"]),
+        (
+            "Improve the export command:\n\n- CSV output\n- a progress bar\n- Do not modify the schema",
+            ["CSV output", "a progress bar"],
+            ["Do not modify the schema"],
+        ),
+        ("为登录接口增加限流。不要修改 billing", ["为登录接口增加限流"], ["不要修改 billing"]),
+        ("Add paging. The schema must not be changed.", ["Add paging"], ["The schema must not be changed"]),
+    ],
+)
+def test_demands_and_exclusions(text, demands, exclusions):
+    drawn = prompt.draw(text)
+    assert (list(drawn.demands), list(drawn.exclusions)) == (demands, exclusions)
+
+
+def test_a_pasted_report_is_one_demand():
+    drawn = prompt.draw(REPORT)
+    assert drawn.demands == ("Blueprint names with a dot break `url_for`",)
+    assert drawn.expected == ("A `ValueError` is raised",)
+    assert [p.text for p in drawn.background if p.code] == ['# note\n- [ ] Blueprint("a.b")']
+
+
+@pytest.mark.parametrize(
+    ("title", "name"),
+    [
+        ("为登录接口增加限流", "wei-deng-lu-jie-kou-zeng-jia-xian-liu"),
+        ("Adicionar paginação à exportação", "adicionar-paginacao-exportacao"),
+        ("Исправить вход", "ispravit-vkhod"),
+        ("Fix the typo in the README", "fix-typo-readme"),
+        ("x" * 300, "x" * 40),
+    ],
+)
+def test_names(title, name):
+    assert naming.suggest(title) == name
+
+
+def test_a_prompt_with_no_letters_still_has_a_name():
+    assert naming.check(naming.suggest("???")).startswith("scope-")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "true",
+        ":",
+        "echo ok",
+        "exit 0",
+        "pytest || true",
+        "pytest; echo done",
+        "pytest | tee log",
+        "pytest &",
+        "cd a && /bin/true",
+        "sh -c 'echo ok'",
+        "# pytest",
+        "A=1 true",
+    ],
+)
+def test_proofs_that_cannot_fail(command):
+    assert commands.cannot_fail(command)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "pytest",
+        "pytest && echo ok",
+        "echo a | grep b",
+        "make || exit 1",
+        "cat file",
+        "set -e; make; echo ok",
+        "echo 'a; b' && make",
+    ],
+)
+def test_proofs_that_can(command):
+    assert not commands.cannot_fail(command)
+
+
+@pytest.mark.parametrize(
+    ("command", "expanded"),
+    [
+        ("pytest {changed_tests}", "pytest ./-x_test.py api/tests/test_a.py 'tests/test_$(id) b.py'"),
+        ('cd api && pytest "{changed_tests}"', "cd api && pytest tests/test_a.py"),
+        ("go test {changed_packages}", "go test ./pkg"),
+        ("mvn test -Dtest={changed_classes}", None),
+    ],
+)
+def test_placeholders(command, expanded):
+    assert (
+        commands.expand(command, ["api/tests/test_a.py", "tests/test_$(id) b.py", "pkg/a_test.go", "-x_test.py"])
+        == expanded
+    )

@@ -1,0 +1,217 @@
+import hashlib
+import json
+import tomllib
+
+import pytest
+from support import FIX, STRAY, UNIT, trio
+
+FILES = ("run", "--goal", "../in/GOAL.md", "--plan", "../in/plan.toml")
+
+
+def put(repo, given=None):
+    repo.write({f"../in/{name}": text for name, text in (given or trio()).copies("plan").items()})
+
+
+def test_three_files_are_sealed_in_one_commit_under_the_specified_id(repo):
+    put(repo, given := trio(goal="# Límite 限流\n"))
+    found = repo.json(*FILES, "--yes", "--name", "a")
+    values = {
+        "contract": tomllib.loads(given.contract.text),
+        "goal": given.goal,
+        "plan": tomllib.loads(given.plan.text),
+        "planPath": "plan.toml",
+    }
+    text = json.dumps(values, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
+    assert found["run"] == "run-" + hashlib.sha256(text.encode()).hexdigest()[:16]
+    inside = ["GOAL.md", "LOOP-LOG.md", "contract.toml", "forge.plan.toml", "meta.json", "review.md"]
+    inside += [f"{drawer}/.gitkeep" for drawer in ("council", "units", "workflows", "park", "course", "reports")]
+    expected = {"GOAL.md", "RUN", "contract.toml", "plan.toml", *(f"runs/{found['run']}/{name}" for name in inside)}
+    assert set(repo.git("show", "--name-only", "--format=", "forge/a").split()) == expected
+    refs = repo.refs()
+    repo.git("config", "core.autocrlf", "true")
+    repo.write({f"../in/{name}": "\ufeff" + text.replace("\n", "\r\n") for name, text in given.copies("plan").items()})
+    assert repo.json(*FILES, "--yes", "--name", "a")["run"] == found["run"] and repo.refs() == refs
+
+
+def test_json_files_keep_their_extension_and_the_plan_its_name(repo):
+    given = trio()
+    repo.write(
+        {
+            "../g.md": given.goal,
+            "../c.json": json.dumps(given.contract.data()),
+            "../my.JSON": json.dumps(given.plan.data()),
+        }
+    )
+    found = repo.json("run", "--goal", "../g.md", "--plan", "../my.JSON", "--contract", "../c.json", "--yes")
+    assert repo.scope(found["run"]).seal().plan_path == "my.JSON"
+    assert {"contract.json", "forge.plan.json"} <= set(repo.scope(found["run"]).entries(f"runs/{found['run']}"))
+    repo.forge("run", "--resume", found["run"])
+    assert repo.json("amend", "--allow", "docs", "--why", "w", "--yes")["run"] != found["run"]
+
+
+def test_with_no_terminal_it_shows_the_commands_and_needs_yes(repo):
+    put(repo, trio(setup=["make deps"]))
+    refs, said = repo.refs(), repo.forge(*FILES, code=2, stdin="y\n")
+    assert all(text in said for text in ("make deps", UNIT["proof"][0], "--yes")) and repo.refs() == refs
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "code", "message"),
+    [
+        ("GOAL.md", "# Limit logins", " ", 2, "the goal is empty"),
+        ("contract.toml", "deny", "denied", 2, "contract.toml: bounds.denied: unknown key"),
+        ("contract.toml", "deny = []", 'deny = "a"', 2, "contract.toml: bounds.deny: write a valid list"),
+        ("contract.toml", '"tests/**"', '"/tests"', 2, "bounds.allow[1]: '/tests' is not a plain path"),
+        ("contract.toml", "version = 1", "version = 2", 2, "Upgrade git-forge"),
+        ("contract.toml", "version = 1", "version = true", 2, "Write version = 1"),
+        (
+            "contract.toml",
+            "checks = []",
+            'checks = [{stage="proven", metric="size", op="lt", value=1}]',
+            2,
+            "'size' is unknown",
+        ),
+        (
+            "contract.toml",
+            "checks = []",
+            'checks = [{stage="proven", metric="units", op="lt", value=nan}]',
+            2,
+            "finite",
+        ),
+        ("contract.toml", '"tests/**"', '"**"', 1, "admits everything"),
+        ("contract.toml", "deny = []", 'deny = ["src/Shop/Billing.py"]', 1, "match its case"),
+        (
+            "contract.toml",
+            "deny = []",
+            'deny = []\n[[checks]]\nstage="sealed"\nmetric="units"\nop="gt"\nvalue=1',
+            2,
+            "contract.toml",
+        ),
+        ("plan.toml", '"R1",', "", 1, "plan.toml: no unit covers R1"),
+        ("plan.toml", 'id = "U1"', 'id = "U1"\nneeds = ["U1"]', 1, "cycle, U1 -> U1"),
+        ("plan.toml", 'id = "U1"', 'id = "U1"\npaths = ["docs/**"]', 1, "docs/** is not in allow"),
+        ("plan.toml", 'id = "U1"', 'id = "../U1"', 2, "is no id"),
+        ("plan.toml", 'id = "U1"', 'id = "U1"\nmanual = "look"', 2, "either proof"),
+        ("plan.toml", "grep -q 429", "echo", 1, "cannot fail"),
+        ("plan.toml", "grep -q 429", "sh -c 'pytest {changed_tests}'", 2, "inside quotes"),
+    ],
+)
+def test_a_bad_trio_writes_nothing(repo, file, old, new, code, message):
+    put(repo)
+    text, refs = (repo.path / "../in" / file).read_text(), repo.refs()
+    assert old in text
+    repo.write({f"../in/{file}": text.replace(old, new)})
+    assert message in repo.forge(*FILES, "--yes", code=code) and repo.refs() == refs
+
+
+def test_a_deny_that_matches_nothing_is_flagged(repo):
+    put(repo, trio(deny=["src/biling"]))
+    assert "matches no file" in repo.forge(*FILES, "--yes")
+
+
+@pytest.mark.parametrize(
+    ("changed", "name"), [({"goal": "# Other\n"}, "goal"), ({"allow": ["src"]}, "contract"), ({"setup": ["x"]}, "plan")]
+)
+def test_resume_compares_first_and_writes_nothing(repo, changed, name):
+    put(repo)
+    run, refs = repo.json(*FILES, "--yes")["run"], repo.refs()
+    assert "git forge start" in repo.forge(*FILES, "--resume", run)
+    put(repo, trio(**changed))
+    said = repo.forge(*FILES, "--resume", run, code=1)
+    assert f"resume mismatch: {name}\n--- sealed {name}" in said and repo.refs() == refs
+
+
+def test_amend_seals_a_successor_in_one_commit(working):
+    first = working.scope().run
+    working.on_scope("sed -i '1i # keep me' contract.toml")
+    working.commit("Stray", STRAY)
+    assert "--yes" in working.forge("amend", "--allow", "src/shop/billing.py", "--why", "x", code=2)
+    tip = working.scope().tip
+    second = working.json(
+        "amend", "--allow", "src/shop/billing.py", "--proof", "U1=make t", "--why", "totals\nForge-Run: x", "--yes"
+    )["run"]
+    assert working.git("log", "--format=%(trailers:only)", f"{tip}..forge/login").split("\n") == [
+        f"Forge-Run: {second}", f"Forge-Supersedes: {first}", "Forge-Reason: totals Forge-Run: x",
+    ]  # fmt: skip
+    assert "# keep me" in working.show("login", "contract.toml")
+    assert working.scope().seal().plan["units"][0]["proof"] == ["make t"]
+    assert "widened: allows src/shop/billing.py" in working.forge("check")
+    assert f"superseded by {second}" in working.forge("run", "--resume", first, code=1)
+    assert working.json("verify")["scopes"][0]["runs"] == sorted([first, second])
+
+
+def test_allowing_what_is_denied(repo):
+    repo.seal(deny=["src/shop"])
+    assert "would stay denied by src/shop" in repo.forge(
+        "amend", "--allow", "src/shop/export.py", "--why", "w", "--yes", code=2
+    )
+    repo.forge("amend", "--allow", "src/shop", "--why", "w", "--yes")
+    assert repo.scope().seal().bounds.admits("src/shop/export.py")
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "echo >>runs/*/GOAL.md",
+        "sed -i s/tests/src/ runs/*/contract.toml runs/*/meta.json",
+        "rm runs/*/forge.plan.toml",
+        "echo '[' >$(ls runs/*/meta.json)",
+        "echo ../x >RUN",
+        "rm RUN",
+    ],
+)
+def test_a_changed_seal_fails_verify_resume_and_the_push(working, script):
+    run = working.scope().run
+    working.on_scope(script.replace(">>runs/*/GOAL.md", ">>$(ls runs/*/GOAL.md)"))
+    working.commit("Fix", FIX)
+    working.forge("verify", code=1)
+    working.forge("verify", "--all", code=1)
+    working.forge("run", "login", "--resume", run, code=1)
+    working.is_refused()
+    working.is_refused("origin forge/login")
+    assert len(working.json("list")["scopes"]) == 1
+
+
+def test_a_newer_format_asks_for_an_upgrade(working):
+    working.on_scope("sed -i 's/version = 1/version = 2/' scope.toml")
+    assert "Upgrade git-forge" in working.forge("status", code=2) and "Upgrade git-forge" in working.forge("list")
+    working.commit("Fix", FIX)
+    working.is_refused(because="Upgrade git-forge")
+
+
+def test_stages_follow_the_work_and_the_contracts_checks(repo, origin):
+    def stages():
+        return repo.json("status", "login")["stage"], [row["stage"] for row in repo.json("list")["scopes"]]
+
+    repo.seal(checks=[{"stage": "proven", "metric": "lines_changed", "op": "lte", "value": 3}])
+    assert stages() == ("sealed", ["sealed"])
+    repo.start()
+    repo.commit("Fix", FIX | {"tests/long.txt": "a\n" * 9})
+    assert "lines_changed is 12; proven needs lte 3" in repo.forge("validate", code=1)
+    assert stages() == ("building", ["building"])
+    repo.commit("Trim", {"tests/long.txt": None})
+    repo.forge("validate")
+    assert stages() == ("proven", ["proven"])
+    repo.forge("publish", "--yes")
+    assert stages() == ("published", ["published"])
+    repo.sh(
+        "git switch -q main && git merge -q work/login && git branch -qD work/login && git push -q origin :work/login"
+    )
+    repo.commit("Later", STRAY)
+    assert stages() == ("published", ["published"])
+    repo.forge("close", "login")
+    assert repo.json("list")["scopes"] == [] and len(repo.json("list", "--all")["scopes"]) == 1
+
+
+def test_start_needs_a_seal_and_honours_a_pinned_base(repo):
+    repo.commit("Later", FIX)
+    repo.forge("Fix login", "--base", "HEAD~")
+    assert "git forge run fix-login" in repo.forge("start", "fix", code=1)
+    repo.sh("git forge run fix --yes && git forge start fix")
+    assert repo.git("rev-parse", "HEAD") == repo.git("rev-parse", "main~")
+
+
+def test_an_ambiguous_prefix_is_not_guessed(repo):
+    repo.seal("login-a"), repo.seal("login-b")
+    assert "could be login-a, login-b" in repo.forge("status", "login", code=2)
+    assert "not bound" in repo.forge("status", code=2)
