@@ -33,7 +33,7 @@ class Lead(NamedTuple):
 class Ranking(NamedTuple):
     files: list[Lead]  # best first
     tests: list[Lead]
-    likely: int  # how many of the files belong in the bounds
+    likely: list[Lead]  # those of the files that belong in the bounds
 
 
 class Runner(NamedTuple):

@@ -111,7 +111,9 @@ def _facts(run: Run, work: Work | None) -> dict[str, Any]:
             (r, [unit for unit in run.plan.units if r.id in unit.covers]) for r in run.contract.requirements
         ],
         "units": run.plan.in_order(),
-        "result": result,
+        "problems": result.problems if result else [],
+        "deleted": result.deleted_tests if result else [],
+        "skipped": result.skipped_tests if result else [],
         "verdicts": verdicts,
         "tones": tones,
         "files": status.touched(work) if work else [],

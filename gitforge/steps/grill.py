@@ -103,7 +103,7 @@ def questions(context: Context) -> list[Question]:
     asked = list(dict.fromkeys(_choices(context)))
     named = [paths[0] for demand in plan.demands[:20] for paths in _meanings(demand, context).values()]
     ranking = facts.rank(request(plan.demands, plan, context.folder))
-    likely = named or [lead.place.path for lead in ranking.files[: min(1, ranking.likely)]]
+    likely = named or [lead.place.path for lead in ranking.likely[:1]]
     if not likely:
         asked.insert(0, Question(WHERE, span(_source_folder(context))))
     only_prose = likely and all(kinds.kind(path) == "doc" for path in likely)

@@ -71,7 +71,7 @@ def _found_for(demand: Item, context: Context, alone: bool) -> Iterator[tuple[st
     # A request that names the page or the settings file to change has said where the change goes.
     if named and all(kinds.kind(bounds.example(given)) in ("doc", "config") for given in named):
         return
-    likely = found.files[: found.likely]
+    likely = found.likely
     best = likely[0].likelihood if likely else 0
     for lead in likely if alone else [lead for lead in likely[:3] if lead.likelihood >= best / 3]:
         yield bounds.escape(lead.place.path), _describe(lead)
@@ -85,7 +85,7 @@ def _leads(context: Context) -> list[Item]:
         for given, text in _found_for(demand, context, alone=len(demands) == 1):
             texts.setdefault(given, text)
             wanted_by.setdefault(given, []).append(demand.id)
-    for lead in whole.files[: whole.likely] if len(demands) > 1 else ():
+    for lead in whole.likely[:4] if len(demands) > 1 else ():
         texts.setdefault(bounds.escape(lead.place.path), _describe(lead))
     for given in grill.chosen_paths(decisions):
         exact = bounds.escape(given) if given in context.facts.paths.files else given

@@ -8,6 +8,7 @@ from gitforge import bounds, kinds
 from gitforge.survey.corpus import Corpus, anchored
 
 _MANIFESTS = {"pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle"}
+_CREDITS = [name + end for name in ("AUTHORS", "CONTRIBUTORS") for end in ("", ".md", ".rst", ".txt")]
 _TEST_SUFFIX = re.compile(r"(?:_test|_spec|\.test|\.spec|\.test-d)\.\w+$")
 
 
@@ -60,6 +61,7 @@ def companions(corpus: Corpus, paths: Sequence[str]) -> dict[str, str]:
         found |= dict.fromkeys(_first_tests(corpus, paths), "tests")
     readmes = (f"{package}README.{end}" for package in sorted(packages) for end in ("md", "rst"))
     found |= {bounds.escape(path): "docs" for path in readmes if path in corpus.entries}
+    found |= {name: "credits" for name in _CREDITS if name in corpus.entries}
     # A folder of tests or docs that holds a lead would admit all its neighbours, which are source.
     return {p: role for p, role in found.items() if not any(bounds.matches(p, path) for path in paths)}
 

@@ -15,8 +15,7 @@ from gitforge.survey.query import Query
 from gitforge.survey.signals import Signals
 
 SHORTLIST = 20
-# The bounds take every file this likely, so they widen as confidence falls.
-LEAST_LIKELIHOOD, MOST_LIKELY = 0.015, 8
+LEAST_LIKELIHOOD, MOST_LIKELY = 0.012, 9
 TYPED_HERE = 4.0
 
 
@@ -45,7 +44,7 @@ def shortlist(corpus: Corpus, query: Query, found: Mapping[str, Signals]) -> dic
 
 def rank(corpus: Corpus, request: Request) -> Ranking:
     if not corpus.kinds:
-        return Ranking([], [], 0)
+        return Ranking([], [], [])
     query = Query(request, corpus)
     found = signals.from_index(corpus, query)
     scores = _scores(shortlist(corpus, query, found), "content", query)
@@ -56,15 +55,26 @@ def rank(corpus: Corpus, request: Request) -> Ranking:
     pool = dict.fromkeys([*scores, *_scores(found, "index", query)])
     listed = [path for path in pool if corpus.kinds[path] != "test" or "test" in query.topics or path in query.paths]
     ordered = sorted(listed, key=lambda path: not _matches(found[path]))[:SHORTLIST]
-    likely = [p for p in ordered[:MOST_LIKELY] if _matches(found[p]) and likelihood.get(p, 0) >= LEAST_LIKELIHOOD]
+    likely = _likely(corpus, {path: likelihood.get(path, 0.0) for path in ordered if _matches(found[path])})
     files = [
         _lead(corpus, query, path, likelihood.get(path, 0.0))
-        if at < max(10, len(likely))
-        else Lead(Place(path, 1), "a weaker word match", likelihood.get(path, 0.0))
+        if at < 10 or path in likely
+        else Lead(Place(path, 1), "is a weaker match", likelihood.get(path, 0.0))
         for at, path in enumerate(ordered)
     ]
     tests = [_lead(corpus, query, path, 0.0) for path in _tests(corpus, found, likely)]
-    return Ranking(files, tests, len(likely))
+    return Ranking(files, tests, [lead for lead in files if lead.place.path in likely])
+
+
+def _likely(corpus: Corpus, likelihood: Mapping[str, float]) -> list[str]:
+    """The files for the bounds, which so widen as confidence falls.
+
+    A file that is much of the code must be likelier, since admitting it would admit many strays too.
+    """
+    length = {path: corpus.index.lengths[row] for path, row in corpus.ids.items()}
+    total = sum(size for path, size in length.items() if corpus.kinds[path] == "source") or 1
+    needed = {path: max(LEAST_LIKELIHOOD, min(length[path] / total / 2, 0.1)) for path in likelihood}
+    return [path for at, path in enumerate(likelihood) if not at or likelihood[path] >= needed[path]][:MOST_LIKELY]
 
 
 def _matches(measured: Signals) -> bool:

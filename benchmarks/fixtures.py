@@ -1,0 +1,104 @@
+"""Seeded repositories for the benchmarks."""
+
+import itertools
+import random
+import subprocess
+
+from gitforge import seal
+from gitforge.seal import Source, Trio
+from gitforge.store.evidence import DRAWERS
+
+_SYLLABLES = "ba co de fi gu ha jo ki lu me no pa qui ro su ta ve wi xo zu ler son mat rix net ion".split()
+_COMMON = "value result config request path name item data error option index count buffer state login limit".split()
+
+
+def sh(folder, script, **options):
+    return (
+        subprocess.run(script, shell=True, cwd=folder, check=True, capture_output=True, **options)
+        .stdout.decode()
+        .strip()
+    )
+
+
+def import_commits(folder, commits):
+    """Writes (ref, parent, message, files) commits in one go."""
+    with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=folder, stdin=subprocess.PIPE) as process:
+
+        def data(text):
+            return b"data %d\n%s\n" % (len(text.encode()), text.encode())
+
+        for ref, parent, message, files in commits:
+            process.stdin.write(
+                f"commit {ref}\ncommitter B <b@example.com> 1700000000 +0000\n".encode() + data(message)
+            )
+            process.stdin.write(f"from {parent}\n".encode() if parent else b"")
+            for path, text in files:
+                process.stdin.write(f"M 100644 inline {path}\n".encode() + data(text))
+
+
+def _modules(count):
+    """Python files of about 6 KB on average, whose words follow Zipf's law as real code's do."""
+    rng = random.Random(count)
+    words = _COMMON + ["".join(rng.choices(_SYLLABLES, k=rng.randint(2, 4))) for _ in range(20_000)]
+    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    for number in range(count):
+        own = rng.choices(words, cum_weights=weights, k=120)
+        names = own + [f"{a}_{b}" for a, b in zip(own[:40], own[40:80], strict=True)]
+        shape = 'def {}({}, {}):\n    """{} {} {} {}."""\n' + "    {} = {}.{}({}, {})\n" * 6 + "    return {}\n\n\n"
+        body = "".join(shape.format(*rng.choices(names, k=38)) for _ in range(int(rng.lognormvariate(2.2, 0.8)) + 1))
+        name = f"{own[0]}_{number}"
+        yield (f"tests/p{number // 100}/test_{name}.py" if number % 4 == 0 else f"src/p{number // 100}/{name}.py"), body
+
+
+def project(folder, files):
+    folder.mkdir(parents=True)
+    sh(folder, "git init -qb main && git config user.name B && git config user.email b@example.com")
+    fixed = [
+        ("pyproject.toml", "[tool.pytest.ini_options]\n"),
+        ("src/login.py", "def login(failures):\n    return 200\n"),
+    ]
+    import_commits(folder, [("refs/heads/main", None, "Start", itertools.chain(fixed, _modules(files)))])
+    sh(folder, "git reset -q --hard")
+    return folder
+
+
+def trio(number):
+    contract = f'version = 1\n[bounds]\nallow = ["src/login.py", "src/f{number}.py", "tests/**", "docs/**"]\n'
+    contract += f'[[requirements]]\nid = "R1"\ntext = "Failed login {number} gets 429"\n'
+    plan = 'version = 1\n[[units]]\nid = "U1"\ntitle = "Count"\ncovers = ["R1"]\nproof = ["grep -q 429 src/login.py"]\n'
+    return Trio(f"# Limit logins {number}\n", Source("contract.toml", contract), Source("plan.toml", plan))
+
+
+def add_scopes(folder, count):
+    """Sealed scopes `s0`, `s1`…, as a clone would have them: packed."""
+    base = sh(folder, "git rev-parse main")
+
+    def commits():
+        for number in range(count):
+            given, ref = trio(number), f"refs/heads/forge/s{number}"
+            run = seal.run_id(given.values())
+            inside = seal.make(given) | {f"{drawer}/.gitkeep": "" for drawer in DRAWERS}
+            header = f'version = 1\nprompt = "Limit logins {number}"\nbase = "{base}"\nfolder = ""\n'
+            files = given.copies("plan") | {"RUN": f"{run}\n"} | {f"runs/{run}/{k}": v for k, v in inside.items()}
+            yield ref, None, "open", [("scope.toml", header)]
+            yield ref, None, f"seal\n\nForge-Run: {run}\n", files.items()
+
+    import_commits(folder, commits())
+    sh(folder, "git pack-refs --all")
+
+
+def add_changes(folder, count):
+    """As many OpenSpec changes, each with one requirement and one task."""
+    files = {
+        "proposal.md": "## Why\nGuessing passwords is too easy, and accounts must be protected from it.\n\n"
+        "## What Changes\n- Limit logins\n",
+        "tasks.md": "## 1. Do\n- [ ] 1.1 Count\n",
+        "specs/login/spec.md": "## ADDED Requirements\n\n### Requirement: Limit\nA failed login SHALL get 429.\n\n"
+        "#### Scenario: Six\n- **WHEN** six fail\n- **THEN** 429\n",
+        ".openspec.yaml": "schema: spec-driven\n",
+    }
+    for number, (name, text) in itertools.product(range(count), files.items()):
+        path = folder / f"openspec/changes/s{number}" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    (folder / ".git/info/exclude").write_text("/openspec\n")

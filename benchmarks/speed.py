@@ -1,0 +1,179 @@
+"""Times whole processes, interleaved with their peers, and prints the tables of docs/benchmarks.md.
+
+    benchmarks/run [peers] [commands] [large] [--repo DIR]...
+
+`--repo` also times research and all seven steps on a clone of a real repository.
+"""
+
+import argparse
+import asyncio
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from fixtures import add_changes, add_scopes, import_commits, project, sh, trio
+
+PROMPT = "A sixth failed login request should get an error when the limit count is over the config value"
+NEW = f"git-forge '{PROMPT}' --name x"
+NO_CACHE = "rm -rf .git/forge/cache"
+DROP_X = "git update-ref -d refs/heads/forge/x"
+
+
+def once(folder, command, before):
+    """Seconds and peak megabytes."""
+    if before:
+        sh(folder, before)
+    began = time.perf_counter()
+    with tempfile.TemporaryFile() as out:
+        process = subprocess.Popen(command, shell=True, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
+        _, status, usage = os.wait4(process.pid, 0)
+        took, process.returncode = time.perf_counter() - began, status
+        out.seek(0)
+        if status:
+            sys.exit(f"{command} failed:\n{out.read().decode()}")
+    return took, usage.ru_maxrss / 1024
+
+
+def row(label, folder, *commands, before="", runs=11):
+    """Medians, after one run to warm up. With two commands, the second is the peer's."""
+    taken = [[once(folder, command, before) for command in commands] for _ in range(runs + (runs > 1))][-runs:]
+    times = [statistics.median(run[at][0] for run in taken) for at in range(len(commands))]
+    last = f"{times[1] / times[0]:.1f}x" if len(times) > 1 else f"{max(run[0][1] for run in taken):.0f} MB"
+    print(f"| {label} | " + " | ".join(f"{1000 * t:,.0f} ms" for t in times) + f" | {last} |", flush=True)
+
+
+def with_work(folder, commits=1):
+    """Starts `s0`, and returns a command that runs pre-push as git would for its commits."""
+    sh(folder, f"git clone -q --bare . {folder}.git && git remote add origin {folder}.git && git fetch -q origin")
+    sh(folder, "git pack-refs --all && git-forge start s0")
+    work = [("src/login.py", f"def login(failures):\n    return 429  # {n}\n") for n in range(commits)]
+    ref, message = "refs/heads/work/s0", "Work\n\nForge-Scope: s0\n"
+    import_commits(folder, [(ref, None if n else f"{ref}^0", message, [file]) for n, file in enumerate(work)])
+    sh(folder, f"git reset -q --hard && echo {ref} $(git rev-parse HEAD) {ref} {'0' * 40} >.git/pushed")
+    script = next(path for path in (".git/hooks/pre-push", ".git/forge/hooks/pre-push") if (folder / path).exists())
+    return f"{script} origin {folder}.git <.git/pushed"
+
+
+def peers(root):
+    print("\n| Work | git forge | Peer | Ratio |\n|---|---|---|---|")
+    one, many = project(root / "one", 250), project(root / "many", 250)
+    for folder, count in ((one, 1), (many, 1000)):
+        add_scopes(folder, count)
+        add_changes(folder, count)
+    row("`status` / OpenSpec `status`", one, "git-forge status s0", "openspec status --change s0")
+    row("`list` / `list`", one, "git-forge list", "openspec list")
+    row("`verify` / `validate`", one, "git-forge verify s0", "openspec validate s0")
+    row("`list`, 1,000 scopes", many, "git-forge list", "openspec list", runs=5)
+    row("`list`, 1,000 scopes, no cache", many, "git-forge list", "openspec list", before=NO_CACHE, runs=5)
+    row("`verify --all`, 1,000 scopes", many, "git-forge verify --all", "openspec validate --all", runs=5)
+    row(
+        "Seven steps, 250 files / `new change`",
+        one,
+        NEW,
+        "openspec new change x",
+        before=f"{DROP_X}; rm -rf openspec/changes/x",
+    )
+    (one / ".diffcontract.yml").write_text("version: 1\nrules:\n  - name: a\n    allow: [src/login.py, tests/**]\n")
+    row("pre-push, one commit / diff-contract `check`", one, with_work(one), "diff-contract check", runs=31)
+
+
+def commands(root):
+    print("\n| Command, 250 files | Time | Memory |\n|---|---|---|")
+    folder = project(root / "commands", 250)
+    add_scopes(folder, 1)
+    with_work(folder)
+    for name, text in (
+        trio(1).copies("plan") | {"tasks.json": '{"tasks": [{"id": 1, "title": "Limit login"}]}'}
+    ).items():
+        (root / name).write_text(text)
+    sh(folder, "git-forge prove --yes && git branch -f saved forge/s0 && git-forge install")
+    restore = "git branch -f forge/s0 saved"
+    edit = json.dumps({"cwd": str(folder), "tool_input": {"file_path": "src/login.py"}})
+    for label, command, before in (
+        ("research", f"research '{PROMPT}'", ""),
+        ("import", "import ../tasks.json --name x", DROP_X),
+        ("run", "run --goal ../GOAL.md --plan ../plan.toml --name x --yes", DROP_X),
+        ("show", "show", DROP_X),
+        ("edit", "edit s0 GOAL.md -F ../GOAL.md", restore),
+        ("amend", "amend --allow more --why w --yes", restore),
+        ("close", "close", restore),
+        *(
+            (name, name, restore)
+            for name in ("start", "status", "check", "council", "prove --fresh", "validate", "report")
+        ),
+        ("publish", "publish --yes", f"{restore}; git push -qf --no-verify origin forge/s0 main:refs/heads/work/s0"),
+        *((name, name, "") for name in ("sync", "install")),
+    ):
+        row(f"`{label}`", folder, f"git-forge {command}", before=before, runs=5)
+    row("The edit guard", folder, f"echo '{edit}' | git-forge hook pre-edit")
+    asyncio.run(tools(folder))
+    row("`git commit` on a work branch", folder, "git commit -q --allow-empty -m x")
+    row("`git commit` on another branch", folder, "git commit -q --allow-empty -m x", before="git switch -q main")
+
+
+async def tools(folder):
+    # Imported last, since a child process starts with its parent's peak memory.
+    from mcp import Client, StdioServerParameters
+
+    server = StdioServerParameters(command="git-forge", args=["mcp"], cwd=folder, env=dict(os.environ))
+    async with Client(server) as client:
+        calls = {
+            "research": {"prompt": PROMPT},
+            "new": {"prompt": PROMPT, "name": "x"},
+            "edit": {"file": "GOAL.md", "text": "# A"},
+        }
+        for tool in ("research", "new", "show", "edit", "status", "check", "prove", "validate"):
+            times = []
+            for _ in range(5):
+                sh(folder, DROP_X)
+                began = time.perf_counter()
+                result = await client.call_tool(tool, calls.get(tool, {}))
+                times.append(time.perf_counter() - began)
+                if result.is_error:
+                    sys.exit(f"{tool} failed: {result.content}")
+            print(f"| MCP `{tool}`, server running | {1000 * statistics.median(times):,.0f} ms | |", flush=True)
+
+
+def research(label, folder):
+    row(f"`research`, {label}, cold", folder, f"git-forge research '{PROMPT}'", before=NO_CACHE, runs=1)
+    row(f"`research`, {label}, warm", folder, f"git-forge research '{PROMPT}'", runs=3)
+    row(f"Seven steps, {label}, warm", folder, NEW, before=DROP_X, runs=3)
+
+
+def large(root):
+    print("\n| Large input | Time | Memory |\n|---|---|---|")
+    big, crowded, long = project(root / "big", 50_000), project(root / "crowded", 250), project(root / "long", 250)
+    research("50,000 files", big)
+    for folder, count in ((big, 1), (crowded, 10_000), (long, 1)):
+        add_scopes(folder, count)
+    row("`list`, 10,000 scopes", crowded, "git-forge list", runs=3)
+    row("`list`, 10,000 scopes, no cache", crowded, "git-forge list", before=NO_CACHE, runs=3)
+    row("`verify --all`, 10,000 scopes", crowded, "git-forge verify --all", runs=3)
+    row("pre-push, one commit, 50,000 files", big, with_work(big))
+    row("pre-push, one commit, 10,000 scopes", crowded, with_work(crowded))
+    row("pre-push, 1,000 commits", long, with_work(long, 1000))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("parts", nargs="*")
+    parser.add_argument("--repo", type=Path, action="append", default=[])
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(HOME=folder, XDG_DATA_HOME=folder, OPENSPEC_TELEMETRY="0", DO_NOT_TRACK="1", CI="true")
+        sh(folder, "git config --global user.name B && git config --global user.email b@example.com")
+        for part in (peers, large, commands):
+            if part.__name__ in given.parts or not (given.parts or given.repo):
+                part(Path(folder))
+        for repo in given.repo:
+            sh(folder, f"git clone -q --shared '{repo.resolve()}' '{repo.name}'")
+            research(repo.name, Path(folder, repo.name))
+
+
+if __name__ == "__main__":
+    main()
