@@ -38,7 +38,8 @@ def _unwrapped(word: str) -> str:
 
 
 def looks_like_file(word: str) -> bool:
-    return _FILE_NAME.search(word) is not None
+    """Node.js is not one."""
+    return _FILE_NAME.search(word) is not None and not re.fullmatch(r"[A-Z][a-z]+\.js", word)
 
 
 def code_names(text: str) -> list[str]:

@@ -40,6 +40,10 @@ _PASSIVE_EXCLUSION = re.compile(
 _DONE_WHEN = re.compile(r"(?:it.s |it is )?done (?:when|means|if)\b|(?:verify|check|prove)(?: it)? (?:with|by)\b", re.I)
 _PRONOUN = re.compile(r"(?:it|this|that|they|these|instead)\b", re.IGNORECASE)
 _BOUNDARY = re.compile(r"(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\betc\.)(?<=[.!?]) +(?=\S)|(?<=[。！？])")
+_FORM_LABEL = re.compile(
+    r"(?i)\W*(?:prerequisites|checklist|check ?list|bug(?: report)?|(?:bug |issue |problem )?(?:description|summary)"
+    r"|describe the \w+|what happened|problem|.{0,30}\bversion|environment)\W*"
+)
 _CODE_LINE = re.compile(r'(?m)^\s*(?:Traceback \(|File ".+", line \d|at .+:\d+|>>> |\$ |In \[\d+\]|panic: |thread \')')
 
 
@@ -62,7 +66,7 @@ def _split(text: str, boundary: re.Pattern[str]) -> list[str]:
 
 
 def _blocks(prompt: str) -> Iterator[tuple[str, str]]:
-    """(kind, text), where kind is heading, item, text or code."""
+    """(kind, text), where kind is heading, item, ticked, text or code."""
     tokens = markdown.blocks(re.sub(r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->", "", prompt))
     for at, token in enumerate(tokens):
         if token.type in ("fence", "code_block") and token.content.strip():
@@ -73,7 +77,7 @@ def _blocks(prompt: str) -> Iterator[tuple[str, str]]:
             elif tokens[at - 1].type == "heading_open" or re.fullmatch(r"\*\*[^*\n]+\*\*:?", text):
                 yield "heading", one_line(text).strip("*: ")
             elif tokens[at - 2].type == "list_item_open":
-                yield "item", re.sub(r"^\[.\] ", "", one_line(text))
+                yield "ticked" if re.match(r"(?i)\[x\] I\b", text) else "item", re.sub(r"^\[.\] ", "", one_line(text))
             else:
                 # A line that ends without punctuation, before a capital, is a sentence of its own.
                 yield from (("text", one_line(line)) for line in re.split(r"(?<![,:(\n])\n(?=[A-Z][a-z]* )", text))
@@ -148,7 +152,9 @@ def draw(prompt: str) -> Outline:
         introduces = text.endswith(":") and blocks[at + 1 : at + 2] != [] and blocks[at + 1][0] == "item"
         if kind == "code":
             reader.background.append(Passage(text, code=True))
-        elif (kind == "heading" and at) or (is_label and (at or introduces)):
+        elif kind == "ticked" and report:
+            continue  # a form's own questions
+        elif (kind == "heading" and (at or _FORM_LABEL.fullmatch(text))) or (is_label and (at or introduces)):
             part = announced = part_under(text) or ("demands" if re.search(r"(?i)requir|task|to.?do", text) else None)
             if part in (None, "background") and report:
                 reader.background.append(Passage(text.rstrip(":") + ":"))
@@ -156,7 +162,7 @@ def draw(prompt: str) -> Outline:
             reader.parts["exclusions"].append(_tidy(text))
         elif kind == "item" and (announced == "demands" or (announced is None and not report)):
             reader.paragraph(text, "demands", first=True)
-        elif announced == "background" and not first:
+        elif announced == "background" and not (first and len(text.split()) > 3):
             reader.background.append(Passage(f"- {text}" if kind == "item" else text))
         elif introduces and not report:
             reader.background.append(Passage(text))
@@ -174,6 +180,7 @@ def _outline(reader: _Reader, blocks: list[tuple[str, str]], prompt: str) -> Out
         lines = (blocks[-1][1] if blocks else prompt).strip().split("\n")
         demands = (one_line(lines[-1], 300),)
     headed = blocks and (blocks[0][0] == "heading" or (blocks[0][0] == "text" and blocks[0][1].endswith(":")))
+    headed = headed and not _FORM_LABEL.fullmatch(blocks[0][1])
     title = blocks[0][1].rstrip(":") if headed and len(blocks[0][1].split()) > 2 else "".join(demands[:1])
     if blocks and blocks[0][0] == "heading" and not reader.report and len(demands) > 1 and demands[0] == title:
         demands = demands[1:]

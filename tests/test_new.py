@@ -73,6 +73,28 @@ def test_a_feature_in_parts_has_units_in_order(repo):
     ]
 
 
+def test_one_part_about_docs_does_not_make_the_others_manual(repo):
+    found = repo.json("Limit failed logins and mention it in the README")
+    assert "accept: a test that fails" in repo.show(found["scope"], "prd.md")
+    assert ["manual" in unit for unit in found["units"]] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("clause", "denied"),
+    [
+        ("Leave the logger alone", ["src/logger-factory.js", "src/logger.js"]),
+        ("Don't change the ignore crate or the docs", ["crates/ignore/**", "docs/**"]),
+        ("Never edit `*.sql`", ["**/*.sql"]),
+        ("Don't break billing", []),
+    ],
+)
+def test_exclusions_become_deny(repo, clause, denied):
+    repo.commit(
+        "More", dict.fromkeys(["src/logger.js", "src/logger-factory.js", "src/blogger.js", "crates/ignore/a.rs"], "")
+    )
+    assert repo.json("research", f"Limit failed logins. {clause}.")["deny"] == denied
+
+
 def test_a_report_keeps_its_code_as_text(repo):
     found = repo.json("new", "-F", "-", stdin="\ufeff" + REPORT.replace("\n", "\r\n"))
     goal = markdown.read(repo.show(found["scope"], "GOAL.md"))

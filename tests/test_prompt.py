@@ -56,6 +56,16 @@ def test_a_pasted_report_is_one_demand():
     assert [p.text for p in drawn.background if p.code] == ['# note\n- [ ] Blueprint("a.b")']
 
 
+def test_a_forms_labels_and_boxes_are_not_the_demand():
+    form = "### Prerequisites\n\n- [X] I have searched\n\n### Fastify version\n\n5.0.0\n\n### Description\n\nEvery second request fails.\n\n### Expected Behavior\n\nAll pass."
+    drawn = prompt.draw(form)
+    assert (drawn.title, drawn.demands, drawn.expected) == (
+        "Every second request fails",
+        ("Every second request fails",),
+        ("All pass",),
+    )
+
+
 @pytest.mark.parametrize(
     ("title", "name"),
     [

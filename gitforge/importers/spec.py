@@ -37,13 +37,13 @@ class Spec:
     unmapped: list[str] = field(default_factory=list)
 
 
-def _paths(task: Task, paths: Paths, unmapped: list[str]) -> list[str]:
+def _paths(task: Task, existing: Paths, paths: Paths, unmapped: list[str]) -> list[str]:
     """The files and folders that a task names, whether or not they exist yet."""
     text = " ".join([task.title, *task.details])
     words = [word for word in mentions.path_like(re.sub(r"[^\x00-\x7f]+(?![\w./-])", " ", text)) if " " not in word]
     found = []
     for word in words:
-        known = paths.resolve(word)
+        known = existing.resolve(word) or paths.resolve(word)
         is_folder = word.endswith("/") and word.count("/") > 1
         if len(known) == 1:
             found.append(bounds.escape(known[0]) + "/**" * (known[0] in paths.folders))
@@ -75,8 +75,11 @@ def _break_cycles(needs: dict[str, list[str]], sources: dict[str, str]) -> Itera
             yield f"{sources[then]} needs {sources[first]}, which closes a cycle"
 
 
-def document(spec: Spec, paths: Paths) -> Document:
+def document(spec: Spec, existing: Paths) -> Document:
     unmapped = list(spec.unmapped)
+    # One task may give a new file's whole path, and the next only its name.
+    planned = (bounds.named_path(pattern) for task in spec.tasks for pattern in _paths(task, existing, existing, []))
+    paths = Paths(dict.fromkeys([*existing.files, *filter(None, planned)]))
     requirement_ids = {r.source: f"R{number}" for number, r in enumerate(spec.requirements, 1)}
     units = {f"U{number}": task for number, task in enumerate(spec.tasks, 1)}
     unit_ids = {task.source: name for name, task in reversed(units.items())}
@@ -90,12 +93,12 @@ def document(spec: Spec, paths: Paths) -> Document:
             from_=task.source,
             covers=", ".join(covers[name]),
             needs=", ".join(needs[name]),
-            paths=span_list(_paths(task, paths, unmapped)),
+            paths=span_list(_paths(task, existing, paths, unmapped)),
         )
         for name, task in units.items()
     ]
     claimed = {name for names in covers.values() for name in names}
-    if tasks and (rest := [source for source, name in requirement_ids.items() if name not in claimed]):
+    if tasks and (rest := [name for name in requirement_ids.values() if name not in claimed]):
         unmapped.append(f"no task says that it covers {', '.join(rest)}; a last unit does")
     requirements = (
         item(requirement_ids[r.source], one_line(r.text), from_=r.source, accept=one_line("; ".join(r.accept)))

@@ -39,10 +39,10 @@ def _clone(source: Git, commit: str, folder: Path) -> Git:
         entries = source.files(commit)
         source.fetch_missing(commit, (entry.oid for entry in entries.values()))
         clone.text("checkout", "-q", "--detach", commit)
-        for path, entry in entries.items():
+        for path in (path for path, entry in entries.items() if entry.mode == "160000"):
             inner = (home / path for home in dependencies.homes(source) if (home / path / ".git").exists())
-            if entry.mode == "160000" and (module := next(inner, None)):
-                _clone(source.at(str(module)), entry.oid, folder / path)
+            if module := next(inner, None):
+                _clone(source.at(str(module)), entries[path].oid, folder / path)
     return clone
 
 

@@ -10,7 +10,7 @@ _OPENING = re.compile(
 )
 _FILLER = frozenset(
     (
-        "the a an any anything our existing in under inside of code module package file folder directory"
+        "the a an any crate library component feature anything our existing in under inside of code module package file folder directory"
         " layer logic alone untouched unchanged as is are must should not be stay remain touched changed"
         " modified edited at all off limit out scope itself"
     ).split()
@@ -19,10 +19,10 @@ _ALIASES = {"documentation": "doc", "ci": "workflow"}
 MOST_MATCHES = 8
 
 
-def _key(text: str) -> str:
-    words = re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", text)
-    singular = (word.lower() if word.lower() in _FILLER else word.lower().removesuffix("s") for word in words)
-    return "".join(_ALIASES.get(word, word) for word in singular if word not in _FILLER)
+def _key(text: str) -> tuple[str, ...]:
+    words = map(str.lower, re.findall(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])", text))
+    singular = (word if word in _FILLER else word.removesuffix("s") for word in words)
+    return tuple(_ALIASES.get(word, word) for word in singular if word not in _FILLER)
 
 
 def pattern_for(path: str, context: Context) -> str:
@@ -43,13 +43,18 @@ def resolve(clause: str, context: Context) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-def _by_name(key: str, context: Context) -> list[str]:
-    """Folders and files whose whole name is the phrase: "shell completion" is `shell_completion.py`."""
+def _by_name(key: tuple[str, ...], context: Context) -> list[str]:
+    """Folders and files that the phrase names: "the logger" is `logger/`, and `logger-factory.js` too."""
     paths = context.facts.paths
-    named = [path for path in (*sorted(paths.folders), *paths.files) if key and _key(kinds.stem_of(path)) == key]
-    folders = [path for path in named if path in paths.folders]
-    outermost = [path for path in named if not any(path.startswith(f"{folder}/") for folder in folders)]
-    code = [p for p in outermost if kinds.kind(f"{p}/_.py" if p in folders else p) == "source"] or outermost
-    if len(code) > MOST_MATCHES and len(names := {kinds.name_of(path) for path in code}) == 1:
+
+    def is_named(path: str) -> bool:
+        name = kinds.name_of(path)
+        own = _key(name.partition(".")[0]) if key[0][:3] in name.lower() else ()
+        return "".join(own) == "".join(key) or (own[: len(key)] == key and kinds.kind(path) == "source")
+
+    named = list(filter(is_named, (*sorted(paths.folders), *paths.files))) if key else []
+    folders = tuple(f"{path}/" for path in named if path in paths.folders)
+    outermost = [path for path in named if not path.startswith(folders)]
+    if len(outermost) > MOST_MATCHES and len(names := set(map(kinds.name_of, outermost))) == 1:
         return [f"**/{bounds.escape(names.pop())}"]
-    return [pattern_for(path, context) for path in code]
+    return [pattern_for(path, context) for path in outermost]

@@ -1,6 +1,7 @@
 """Step 1: what is demanded, what is excluded, and what the repository cannot answer."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from gitforge import bounds, kinds, markdown, mentions, outline
@@ -8,7 +9,7 @@ from gitforge.facts import Request
 from gitforge.markdown import Document, Item, Section, item, span, span_list
 from gitforge.outline import Outline
 from gitforge.steps import exclusions
-from gitforge.steps.step import Context, Problems, Question, Step, lost_items, pattern_problems
+from gitforge.steps.step import IMPORTED, Context, Problems, Question, Step, lost_items, pattern_problems
 from gitforge.text import count
 
 FILE = "grill.md"
@@ -62,8 +63,6 @@ def _new_path(word: str, demand: str, context: Context) -> str | None:
     wanted = re.search(r"(?i)\b(add|create|new|write|implement|move|extract|split|build|rename)\b", demand)
     if not wanted or not mentions.looks_like_file(word) or bounds.problem(bounds.escape(word)):
         return None
-    if "/" not in word and re.fullmatch(r"[A-Z]\w+\.js", word):
-        return None
     from_root = "/" in word and word.partition("/")[0] in context.facts.paths.folders
     return word if from_root or not context.folder else f"{context.folder}/{word}"
 
@@ -80,15 +79,18 @@ def _choices(context: Context) -> Iterator[Question]:
                 yield Question(f"Which {span(word)} is meant: {' or '.join(map(span, paths))}?", span(best))
 
 
-def _source_folder(context: Context) -> str:
+def _likely_home(context: Context) -> list[str]:
+    """The folder that the prompt was typed in, else the one with most of the code."""
     sources = [path for path in context.facts.paths.files if kinds.kind(path) == "source"]
-    if context.folder or not sources:
-        return f"{bounds.escape(context.folder)}/**".lstrip("/")
-    tops = [
-        bounds.escape(path.partition("/")[0]) + "/**" if "/" in path else f"*.{path.rpartition('.')[2]}"
-        for path in sources
-    ]
-    return max(sorted(set(tops)), key=tops.count)
+    if context.folder:
+        return [f"{bounds.escape(context.folder)}/**"]
+    if not sources:
+        # A new project may take any shape; a spec for one has at least said that it is code with tests.
+        return ["src/**", "?*.?*"] if IMPORTED in context.files else ["**"]
+    tops = Counter(
+        f"{bounds.escape(p.partition('/')[0])}/**" if "/" in p else f"*.{p.rpartition('.')[2]}" for p in sources
+    )
+    return [tops.most_common(1)[0][0]]
 
 
 def stated_proofs(text: str) -> list[str]:
@@ -101,15 +103,17 @@ def stated_proofs(text: str) -> list[str]:
 def questions(context: Context) -> list[Question]:
     plan, facts = context.outline, context.facts
     asked = list(dict.fromkeys(_choices(context)))
-    named = [paths[0] for demand in plan.demands[:20] for paths in _meanings(demand, context).values()]
-    ranking = facts.rank(request(plan.demands, plan, context.folder))
-    likely = named or [lead.place.path for lead in ranking.likely[:1]]
-    if not likely:
-        asked.insert(0, Question(WHERE, span(_source_folder(context))))
+    named = [[paths[0] for paths in _meanings(demand, context).values()] for demand in plan.demands[:20]]
+    best = [lead.place.path for lead in facts.rank(request(plan.demands, plan, context.folder)).likely[:1]]
+    likely = [path for own in named for path in own or best]
+    likely += [path for task in context.document(IMPORTED).items("Tasks") for path in task.spans("paths")]
+    if not likely or (IMPORTED in context.files and all(kinds.kind(path) in ("doc", "test") for path in likely)):
+        asked.insert(0, Question(WHERE, span_list(_likely_home(context))))
     only_prose = likely and all(kinds.kind(path) == "doc" for path in likely)
     if only_prose or any(map(stated_proofs, plan.expected)):
         return asked[:MOST_QUESTIONS]
-    runnable = facts.runner(likely[0] if likely else f"{context.folder}/_".lstrip("/"))
+    code = [path for path in likely if kinds.kind(path) != "doc"] or [f"{context.folder}/_".lstrip("/")]
+    runnable = facts.runner(code[0])
     tested = SAME_TESTS if all(map(keeps_behaviour, plan.demands)) else NEW_TEST
     return [*asked[: MOST_QUESTIONS - 1], Question(DONE, tested if runnable else BY_EYE)]
 
@@ -189,7 +193,7 @@ def _subject(document: Document) -> str:
 
 STEP = Step(
     "grill",
-    (outline.FILE,),
+    (outline.FILE, IMPORTED),
     FILE,
     draft,
     _subject,

@@ -1,6 +1,7 @@
 """Step 3: the smallest sketch that tests the approach."""
 
 import re
+from collections.abc import Sequence
 
 from gitforge import bounds, markdown
 from gitforge.facts import Place
@@ -13,7 +14,7 @@ FILE = "prototype.md"
 MOST_SIGNATURES = 3
 
 
-def _definitions(entries: tuple[Item, ...], context: Context) -> list[Place]:
+def _definitions(entries: Sequence[Item], context: Context) -> list[Place]:
     found = (context.facts.definition_at(*research.cited(entry)) for entry in entries)
     return list(dict.fromkeys(filter(None, found)))
 
@@ -31,7 +32,9 @@ def draft(context: Context) -> Document:
             f"{research.cite(place)} {span(place.text)}",
             callers=", ".join(f"{research.cite(c)} {span(c.name)}" for c in context.facts.callers(place)),
         )
-        for number, place in enumerate(_definitions(found.items("Leads"), context)[:MOST_SIGNATURES], 1)
+        for number, place in enumerate(
+            _definitions(research.principal(found.items("Leads")), context)[:MOST_SIGNATURES], 1
+        )
     )
     copy = (item("T1", f"{research.cite(p)} {span(p.name)}") for p in _definitions(found.items("Tests"), context)[:1])
     spiked = (

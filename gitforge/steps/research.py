@@ -1,7 +1,7 @@
 """Step 2: the files to change, their tests, how those are run, and what changes along with them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from gitforge import bounds, kinds, markdown, outline
 from gitforge.facts import Lead, Place, Ranking, Request
@@ -35,6 +35,12 @@ def allowed(document: Document) -> list[str]:
     return without_needless(map(pattern, document.items("Leads", "Tests", "Companions")))
 
 
+def principal(leads: Sequence[Item]) -> list[Item]:
+    """The first lead, the first for each demand, and those that are more than a word match."""
+    firsts = {name: lead for lead in reversed(leads) for name in ("", *lead.ids("for"))}
+    return [lead for lead in leads if lead in firsts.values() or " has the word" not in lead.text]
+
+
 def without_needless(patterns: Iterable[str]) -> list[str]:
     unique = list(dict.fromkeys(patterns))
     wide = [p for p in unique if bounds.named_path(p) is None]
@@ -60,7 +66,11 @@ def _describe(lead: Lead) -> str:
 def _found_for(demand: Item, context: Context, alone: bool) -> Iterator[tuple[str, str]]:
     """(pattern, description) of each lead for one demand, best first."""
     files = context.facts.paths.files
-    found = ranking(context) if alone else context.facts.rank(Request(demand.text, "", context.folder))
+    # In "document it", the demands before say what "it" is.
+    demands = context.document(grill.FILE).items("Demands")
+    earlier = demands[: demands.index(demand)] if re.search(r"\b(it|them|both|this)\b", demand.text) else ()
+    own = Request(demand.text, " ".join(entry.text for entry in earlier[-3:]), context.folder)
+    found = ranking(context) if alone else context.facts.rank(own)
     ranked = {bounds.escape(lead.place.path): lead for lead in found.files}
     named = demand.spans("paths")
     for given in named:
@@ -81,16 +91,19 @@ def _leads(context: Context) -> list[Item]:
     decisions = context.document(grill.FILE)
     demands, whole = decisions.items("Demands"), ranking(context)
     texts, wanted_by = dict[str, str](), dict[str, list[str]]()
-    for demand in demands[:RANKED_DEMANDS]:
+    tasks = context.document(IMPORTED).items("Tasks")
+    # A spec that names its source files has done the research; word matches would only widen it.
+    placed = any(kinds.kind(bounds.example(path)) == "source" for task in tasks for path in task.spans("paths"))
+    for demand in () if placed else demands[:RANKED_DEMANDS]:
         for given, text in _found_for(demand, context, alone=len(demands) == 1):
             texts.setdefault(given, text)
             wanted_by.setdefault(given, []).append(demand.id)
-    for lead in whole.likely[:4] if len(demands) > 1 else ():
+    for lead in whole.likely[: 1 if placed else 4] if len(demands) > 1 or placed else ():
         texts.setdefault(bounds.escape(lead.place.path), _describe(lead))
     for given in grill.chosen_paths(decisions):
         exact = bounds.escape(given) if given in context.facts.paths.files else given
         texts.setdefault(exact, f"{span(exact)} is the answer in {grill.FILE}")
-    for task in context.document(IMPORTED).items("Tasks"):
+    for task in tasks:
         texts |= {given: f"{span(given)} is named by {task.id}" for given in task.spans("paths") if given not in texts}
     off_limits = bounds.Bounds((), [*grill.denied(decisions), *_passed_over(decisions)])
     kept = [given for given in texts if not off_limits.denied_by(bounds.example(given))]
@@ -135,7 +148,10 @@ def draft(context: Context) -> Document:
     code = [pattern(lead) for lead, path in zip(leads, paths, strict=True) if _is_code(pattern(lead), path)]
     sources = [path for path in map(bounds.example, code) if kinds.kind(path) != "test"]
     tests = [lead for lead in ranking(context).tests if code and not off_limits.denied_by(lead.place.path)][:2]
-    along = context.facts.companions(sources) if sources and "**" not in code else {}
+    main = [bounds.example(pattern(lead)) for lead in principal(leads)]
+    along = (
+        context.facts.companions([p for p in sources if p in main] or sources) if sources and "**" not in code else {}
+    )
     along = {given: role for given, role in along.items() if not off_limits.denied_by(bounds.example(given))}
     return markdown.document(
         "Research",

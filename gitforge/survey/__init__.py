@@ -53,17 +53,17 @@ class Survey:
         rows = corpus.postings(terms[0]).rows
         call = re.compile(rf"(?m)^(?![ \t]*(?:#|//|\*|>>>))[^`\n]*?\b{re.escape(definition.name)}(?:\(|::| \{{)")
         files = [p for p in corpus.having(rows, "source") if kinds.language(p) == kinds.language(definition.path)]
-        found = []
+        found: dict[str, Place] = {}
         for path in sorted(files, key=lambda path: kinds.folder_of(path) != kinds.folder_of(definition.path))[:30]:
             text = self.text(path)
             for match in call.finditer(text) if definition.name in text else ():
                 line = text.count("\n", 0, match.start()) + 1
                 around = corpus.definition_at(path, line)
                 if around and definition.name not in (around.name, around.owner):
-                    found.append(Place(path, line, around.full_name))
+                    found.setdefault(around.full_name, Place(path, line, around.full_name))
                 if len(found) == MOST_CALLERS:
-                    return found
-        return found
+                    return list(found.values())
+        return list(found.values())
 
     def runner(self, path: str) -> Runner | None:
         key = (kinds.folder_of(path), kinds.language(path))

@@ -42,12 +42,7 @@ class Query:
         counts = words.terms(text)
         kept = sorted(counts, key=lambda term: (term not in self.headline, -counts[term]))[:MAX_TERMS]
         self.weights = {t: (1 + math.log(counts[t])) * (3 if t in self.headline else 1) for t in kept}
-        self.spelled = {
-            t: w.decode()
-            for w in words.in_order(text.encode())
-            for t in words.split(w)[-1:]
-            if len(words.split(w)) == 1
-        }
+        self.spelled = words.spellings(text)
 
         in_headline = set(map(words.exact, mentions.code_names(headline)))
         named = list(dict.fromkeys(map(words.exact, mentions.code_names(text))))[:60]

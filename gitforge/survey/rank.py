@@ -103,8 +103,9 @@ def _lead(corpus: Corpus, query: Query, path: str, likelihood: float) -> Lead:
     }
     # A name that many files define is only a word.
     defined = [place for name, place in named.items() if len(corpus.postings(words.exact(name)).defining) < 10]
-    defined.sort(key=lambda place: (-query.names[words.exact(place.name)], place.line))
-    spelled = [query.spelled.get(term, term).lower() for term in spot.terms[:4]]
+    order = {name: (-weight, at) for at, (name, weight) in enumerate(query.names.items())}
+    defined.sort(key=lambda p: (order[words.exact(p.name)][0], not p.name[0].islower(), order[words.exact(p.name)]))
+    spelled = list(dict.fromkeys(query.spelled.get(term, term) for term in spot.terms))[:4]
     line, reason = (
         spot.line,
         f"has the word{'s' * (len(spelled) > 1)} {', '.join(spelled)}" if spelled else "matches by its path",
@@ -113,7 +114,7 @@ def _lead(corpus: Corpus, query: Query, path: str, likelihood: float) -> Lead:
         line, reason = min(query.frames[path][0], corpus.blob(path).count(b"\n")), "is in the stack trace"
     elif defined and corpus.kinds[path] == "source":
         around = corpus.definition_at(path, line)
-        inside = around and {around.name, around.owner} & {place.name for place in defined}
+        inside = around and defined[0].name in (around.name, around.owner)
         line, reason = line if inside else defined[0].line, f"defines {span_list(place.name for place in defined[:3])}"
     elif path in query.paths:
         reason = "is named in the request"

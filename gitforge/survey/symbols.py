@@ -17,12 +17,13 @@ _DEFINITION = re.compile(
         r"|struct|interface|func|where)\b|\r?\n)"
         r"|(?:export |pub )?(?:const|let|var|static) (\w++)(?! = require)"
         r"|([A-Z][A-Z0-9_]{2,}+) ?[:=]"
-        r"|[\w.]++(?<=\w) = (?:async )?function (\w++)"
+        r"|(?:\w++\.)++(\w++) = (?:async )?function\b"
         r"|[ \t]++(?:public|private|protected) [^=(;\n]{0,120}?(\w++)\("
         r"|(?:  |\t)(?:  )?(?:(?:async|static|get|set) )*+(?!(?:if|for|while|switch|catch|return|function)\b)"
         r"(\w++) ?\([^()\n'\"]*+\)(?:: [^\n{]++| )\{)"
     ).encode()
 )
+_IMPL = re.compile(rb"\nimpl\b(?:[^\n{]* for |(?:<[^\n>]*>)? )(\w+)")
 _TEST_CASE = re.compile(rb"\n[ \t]*+(?:it|test)(?:\.\w+)?\((?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)")
 
 
@@ -34,6 +35,7 @@ def definitions(path: str, data: bytes, test_cases: bool = False) -> list[Place]
     """In the file's order, less helpers nested in a function. With `test_cases`, `test("…")` counts as one."""
     data = b"\n" + data
     matches = [*_DEFINITION.finditer(data), *(_TEST_CASE.finditer(data) if test_cases else ())]
+    matches += _IMPL.finditer(data) if path.endswith(".rs") else ()
     found, line, counted = [], 0, 0
     open_: list[tuple[int, str, bool]] = []  # indent, name, and whether it is a Python function
     for match in sorted(matches, key=re.Match.start):
@@ -44,8 +46,8 @@ def definitions(path: str, data: bytes, test_cases: bool = False) -> list[Place]
         while open_ and open_[-1][0] >= indent:
             open_.pop()
         if not (open_ and open_[-1][2]):
-            # In Rust an indented function belongs to an `impl`, and not to the definition before it.
-            found.append(Place(path, line, name, owner=open_[-1][1] if open_ and not path.endswith(".rs") else ""))
+            owner = open_[-1][1] if open_ else ""
+            found += [] if match.re is _IMPL else [Place(path, line, name, owner=owner)]
             open_.append((indent, name, head.startswith((b"def ", b"async def "))))
     return found
 

@@ -37,6 +37,13 @@ def split(word: bytes) -> tuple[str, ...]:
     return tuple(term for term in found if term not in STOP)
 
 
+def spellings(text: str) -> dict[str, str]:
+    """The word, or part of a name, that each term came from."""
+    whole = list(dict.fromkeys(word.decode() for word in in_order(text.encode())))
+    parts = [part.lower() for word in whole for part in _PART.findall(word)]
+    return {found[0]: word for word in (*whole, *parts) if (found := split(word.encode()))}
+
+
 def joined(parts: list[str]) -> str:
     return "".join(parts).lower().replace("_", "")
 
