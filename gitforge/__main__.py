@@ -23,6 +23,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     for ending in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(ending, signal.default_int_handler)
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     try:
         code = _run(sys.argv[1:])
         sys.stdout.flush()

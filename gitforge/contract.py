@@ -142,6 +142,8 @@ def _describe(problem: Mapping[str, Any]) -> str:
         close = difflib.get_close_matches(str(problem["loc"][-1]).lower(), _KEYS, 1)
         close = [word for word in close if word != problem["loc"][-1]]
         return f"{key}: unknown key; " + (f"did you mean {close[0]!r}?" if close else "remove or move it")
+    if problem["type"] == "too_long":
+        return f"{key}: more than {MAX_ITEMS} entries; split the scope"
     if problem["type"] == "missing":
         return f"{key}: missing; add it"
     message = problem["msg"].removeprefix("Value error, ").replace("Input should be", "write")

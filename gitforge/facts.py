@@ -63,5 +63,5 @@ class Facts(Protocol):
 
     def owners(self, path: str) -> list[str]: ...
 
-    def companions(self, paths: Sequence[str]) -> dict[str, str]:
+    def companions(self, paths: Sequence[str], typed_in: str) -> dict[str, str]:
         """Patterns for the tests, docs and changelog that go with these files, and what each is."""

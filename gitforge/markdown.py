@@ -127,6 +127,11 @@ def blocks(text: str) -> list[Token]:
     return _parser().parse(text)
 
 
+def without_comments(text: str) -> str:
+    """Drops the hints that forms and templates leave in HTML comments."""
+    return re.sub(r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->", "", text)
+
+
 def lines_of(token: Token) -> range:
     return range(*token.map) if token.map else range(0)
 

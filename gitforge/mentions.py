@@ -17,8 +17,14 @@ _FILE_NAME = re.compile(
 )
 
 
+def without_blobs(text: str) -> str:
+    """Drops unbroken runs too long to be a word or a path, such as base64. Patterns would crawl over them."""
+    return re.sub(r"(?<!\S)[!-~]{400,}", " ", text)
+
+
 def path_like(text: str) -> list[str]:
     """Words shaped like a path or a file name."""
+    text = without_blobs(text)
     words = [
         *markdown.spans(text),
         *_PATH.findall(re.sub(r"https?://\S+", " ", markdown.without_spans(text))),
@@ -44,8 +50,9 @@ def looks_like_file(word: str) -> bool:
 
 def code_names(text: str) -> list[str]:
     """Identifiers, as told by backticks, their shape, or a capital in mid-sentence."""
+    text = without_blobs(text)
     quoted = [span for span in markdown.spans(text) if " " not in span and "/" not in span]
-    prose = re.sub(r"\S*/\S*", " ", markdown.without_spans(text))
+    prose = re.sub(r"(?<!\S)\S*/\S*", " ", markdown.without_spans(text))
     dotted = re.findall(r"\b[A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w+)+", prose)
     chains = (chain for chain in quoted + dotted if not looks_like_file(chain))
     names = [name for chain in chains for name in re.findall(r"[A-Za-z_]\w*", chain)]

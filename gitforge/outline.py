@@ -42,7 +42,7 @@ class Outline:
     def __post_init__(self) -> None:
         if not self.demands:
             raise ForgeError("nothing is asked for", "Say what should change, as a sentence or a list item.")
-        if len(self.demands) > MAX_DEMANDS:
+        if max(map(len, (self.demands, self.expected, self.exclusions))) > MAX_DEMANDS:
             raise ForgeError(f"more than {MAX_DEMANDS} things are asked for", "Split them over several scopes.")
 
 

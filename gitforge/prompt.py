@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from gitforge import markdown, mentions
 from gitforge.errors import ForgeError
 from gitforge.outline import Outline, Passage, part_under
-from gitforge.text import MIB, decode, one_line
+from gitforge.text import MIB, as_seen, decode, one_line
 
 MAX_PROMPT_BYTES = MIB
+MAX_SENTENCE = 2000
+MAX_BLOCKS = 2000
 
 _ACTIONS = (
     "add|allow|bump|create|delete|deprecate|disable|document|drop|enable|expose|extract|fix|implement|improve"
@@ -49,7 +51,7 @@ _CODE_LINE = re.compile(r'(?m)^\s*(?:Traceback \(|File ".+", line \d|at .+:\d+|>
 
 def clean(prompt: str) -> str:
     """The prompt as it is stored."""
-    text = decode(prompt.encode("utf-8", "surrogateescape"), "the prompt", MAX_PROMPT_BYTES).strip()
+    text = as_seen(decode(prompt.encode("utf-8", "surrogateescape"), "the prompt", MAX_PROMPT_BYTES)).strip()
     if not text:
         raise ForgeError("the prompt is empty", 'Say what should change: git forge "Fix the typo in the README"')
     return text
@@ -67,7 +69,7 @@ def _split(text: str, boundary: re.Pattern[str]) -> list[str]:
 
 def _blocks(prompt: str) -> Iterator[tuple[str, str]]:
     """(kind, text), where kind is heading, item, ticked, text or code."""
-    tokens = markdown.blocks(re.sub(r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->", "", prompt))
+    tokens = markdown.blocks(markdown.without_comments(prompt))
     for at, token in enumerate(tokens):
         if token.type in ("fence", "code_block") and token.content.strip():
             yield "code", token.content.strip("\n")
@@ -91,7 +93,11 @@ class _Reader:
 
     def paragraph(self, text: str, part: str | None, first: bool) -> None:
         symptoms: list[str] = []
-        for sentence in filter(None, map(self._less_exclusion, _split(text, _BOUNDARY))):
+        sentences = _split(text, _BOUNDARY)
+        # What is too long for a sentence is pasted data: it is kept whole, and only its start is read.
+        self.background += [Passage(long, code=True) for long in sentences if len(long) > MAX_SENTENCE]
+        starts = (f"{s[:200]}…" if len(s) > MAX_SENTENCE else s for s in sentences)
+        for sentence in filter(None, map(self._less_exclusion, starts)):
             asks = _IMPERATIVE.match(sentence) or _WISH.search(_masked(sentence))
             if part == "expected" or (self.parts["demands"] and _states_proof(sentence)):
                 self.parts["expected"].append(sentence)
@@ -104,7 +110,7 @@ class _Reader:
                 # "It should show…" means nothing without the sentence before it.
                 subject = [symptoms.pop()] if symptoms and _PRONOUN.match(sentence) else []
                 whole = " ".join([*subject, sentence])
-                if self.report and not first:
+                if not first and (self.report or not _IMPERATIVE.match(sentence)):
                     self.parts["expected"].append(whole)
                 else:
                     self.parts["demands"] += _split(whole, _NEXT_DEMAND) if _IMPERATIVE.match(whole) else [whole]
@@ -139,8 +145,10 @@ def _tidy(text: str) -> str:
 
 
 def draw(prompt: str) -> Outline:
-    """In a pasted report only the opening asks for something; its later wishes say when it is done."""
+    """After the opening, a wish says when it is done. In a pasted report only the opening asks for anything."""
     blocks = list(_blocks(prompt))
+    if len(blocks) > MAX_BLOCKS:  # a pasted log
+        blocks[MAX_BLOCKS:] = [("code", "\n".join(text for _, text in blocks[MAX_BLOCKS:]))]
     labels = (text for kind, text in blocks[1:] if kind == "heading" or text.endswith(":"))
     report = any(kind == "code" for kind, _ in blocks) or any(
         re.search(r"(?i)reproduc|actual|expected|describe the|environment", text) for text in labels

@@ -44,6 +44,11 @@ def read_file(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
         raise ForgeError(f"cannot read {path}: {error.strerror}", "Check the path.") from None
 
 
+def as_seen(text: str) -> str:
+    """Text copied from a terminal or a page, without its colour codes and no-break spaces."""
+    return re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text).replace("\xa0", " ")
+
+
 def printable(text: str) -> str:
     """Shows, as escapes, the characters that a terminal would act on."""
     if text.replace("\n", "").isprintable():

@@ -109,6 +109,21 @@ def test_users_text_stays_text(repo):
     assert trailers(repo, "Forge-Step", "odd") == STEPS
 
 
+def test_a_prompt_copied_from_a_terminal_in_any_locale(repo):
+    plain = repo.json("new", "-F", "-", stdin="Limit café logins. Don't touch billing.")
+    copied = "\x1b[32mLimit café logins.\x1b[0m Don't\xa0touch billing."
+    assert repo.json("new", "-F", "-", stdin=copied) == plain
+    assert "café" in repo.forge("show", PYTHONIOENCODING="ascii")
+
+
+@pytest.mark.parametrize("filler", ["a", "`", "aB_", "登"])
+def test_pasted_data_is_kept_whole_and_is_no_demand(repo, filler):
+    data = filler * (300_000 // len(filler))
+    found = repo.json("new", "-F", "-", stdin=f"Limit failed logins. {data}")
+    assert [r["text"] for r in found["requirements"]] == ["Limit failed logins"]
+    assert data in repo.show(found["scope"], "GOAL.md")
+
+
 def test_a_stated_command_is_the_proof(repo):
     found = repo.json("Limit failed logins. Done when `make check` passes.")
     assert [u["proof"] for u in found["units"]] == [["make check"]] and len(found["requirements"]) == 1

@@ -26,6 +26,11 @@ A `ValueError` is raised.
     [
         ("Login is slow. Add a cache, but don't touch billing.", ["Add a cache"], ["Don't touch billing"]),
         ("It shows [[a]]. It should show [a].", ["It shows [[a]]. It should show [a]"], []),
+        (
+            "Fix the key order\n\nThe docs say that keys should be newest first.\n\nAdd a warning too.",
+            ["Fix the key order", "Add a warning too"],
+            [],
+        ),
         ("Don't crash on an empty file", ["Don't crash on an empty file"], []),
         ("The flags don't change after a reload", ["The flags don't change after a reload"], []),
         (

@@ -93,6 +93,7 @@ def test_the_package_that_it_was_typed_in_comes_first(empty):
     assert found["files"][0]["path"] == "packages/api/src/header.js"
     assert found["proof"][0] == "cd packages/api && npx --no -- vitest run {changed_tests}"
     assert "packages/api/test/**" in found["allow"]
+    assert Bounds(research(empty, "Fix packages/api/src/header.js")["allow"]).admits("packages/web/test/new.test.js")
 
 
 def test_binary_generated_and_vendored_files_are_skipped(repo):

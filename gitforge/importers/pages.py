@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitforge import markdown
-from gitforge.importers.spec import Task
-from gitforge.text import one_line, read_file
+from gitforge.importers.spec import MAX_SPEC_BYTES, Task
+from gitforge.text import as_seen, one_line, read_file
 
 _BOX = re.compile(r"\[[ xX~/!?-]?\]\\?\*? *(\S.*)")
 _NUMBER = re.compile(r"\**((?:[A-Z]{1,2}-?)?\d+(?:\.\d+)*[a-z]?)\**[.:)]?\**[.:]? +(.+)")
@@ -32,7 +32,7 @@ def find(folder: Path, name: str) -> Path | None:
 
 def read(file: Path | None) -> list[Block]:
     """A missing file reads as empty. A heading is a block with no text."""
-    text = re.sub(r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->", "", read_file(file)) if file else ""
+    text = markdown.without_comments(as_seen(read_file(file, MAX_SPEC_BYTES))) if file else ""
     tokens, found = markdown.blocks(text), []
     headings: dict[str, str] = {}
     depth = 0

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from gitforge import bounds, markdown, mentions
 from gitforge.markdown import Document, Section, item, span_list
 from gitforge.mentions import Paths
-from gitforge.text import one_line
+from gitforge.text import MIB, one_line
+
+MAX_SPEC_BYTES = 2 * MIB
 
 
 @dataclass

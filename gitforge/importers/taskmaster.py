@@ -2,25 +2,30 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
 from gitforge.errors import ForgeError
-from gitforge.importers.spec import Requirement, Spec, Task
+from gitforge.importers.spec import MAX_SPEC_BYTES, Requirement, Spec, Task
 from gitforge.seal import Source
 from gitforge.text import read_file
 
 LOOKS_FOR = "a Task Master tasks.json"
 
 
+# 1, 1.0 and "1" are one id; 1.2 is a sub-task.
+_Id = Annotated[int | float | str, AfterValidator(lambda value: str(value).strip().removesuffix(".0"))]
+
+
 class _Entry(BaseModel):
-    id: int | float | str
+    id: _Id
     title: str = Field(min_length=1)
     description: str | None = None
     details: str | None = None
     strategy: str | None = Field(None, alias="testStrategy")
     status: str | None = None
-    dependencies: list[int | float | str] | None = None
+    dependencies: list[_Id] | None = None
     subtasks: "list[_Entry] | None" = None
 
 
@@ -43,7 +48,7 @@ def load(path: Path) -> Spec | None:
     places = (path, path / "tasks.json", path / "tasks/tasks.json", path / ".taskmaster/tasks/tasks.json")
     if (file := next((p for p in places if p.suffix.lower() == ".json" and p.is_file()), None)) is None:
         return None
-    data = Source(file.name, read_file(file)).data()
+    data = Source(file.name, read_file(file, MAX_SPEC_BYTES)).data()
     tags = {"": data} if "tasks" in data else {k: v for k, v in data.items() if isinstance(v, dict) and v.get("tasks")}
     if not tags:
         return None

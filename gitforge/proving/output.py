@@ -3,8 +3,8 @@
 import re
 
 from gitforge.proving.shell import Ran
+from gitforge.text import as_seen
 
-_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _FAILED = re.compile(
     "|".join(
         (
@@ -48,7 +48,7 @@ _SUMMARIES = (
 
 
 def _plain(ran: Ran) -> str:
-    return _COLOUR.sub("", ran.output).replace("\r\n", "\n")
+    return as_seen(ran.output).replace("\r\n", "\n")
 
 
 def failed_tests(ran: Ran) -> list[str]:

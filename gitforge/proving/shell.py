@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from gitforge.text import MIB, Progress, one_line
+from gitforge.text import MIB, Progress, as_seen, one_line
 
 KEPT_BYTES = 4 * MIB
 
@@ -20,7 +20,7 @@ class Ran(NamedTuple):
     log: Path
 
     def tail(self, lines: int = 25) -> str:
-        return "\n".join(line[:300] for line in self.output.rstrip().split("\n")[-lines:])
+        return "\n".join(line[:300] for line in as_seen(self.output).rstrip().split("\n")[-lines:])
 
 
 def _end_of(log: Path, size: int) -> str:
@@ -57,7 +57,7 @@ def run(
                     process.wait(min(wait, left))
                 except subprocess.TimeoutExpired:
                     last = _end_of(log, 2000).strip().rpartition("\n")[2]
-                    progress(f"  {time.monotonic() - began:.0f} s  {one_line(last, 70)}")
+                    progress(f"  {time.monotonic() - began:.0f} s  {one_line(as_seen(last), 70)}")
                     wait = min(2 * wait, 30)
             code = process.returncode
         finally:

@@ -10,7 +10,8 @@ _OPENING = re.compile(
 )
 _FILLER = frozenset(
     (
-        "the a an any crate library component feature anything our existing in under inside of code module package file folder directory"
+        "the a an any crate library component feature anything our existing"
+        " in under inside of code module package file folder directory"
         " layer logic alone untouched unchanged as is are must should not be stay remain touched changed"
         " modified edited at all off limit out scope itself"
     ).split()

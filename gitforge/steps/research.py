@@ -150,7 +150,9 @@ def draft(context: Context) -> Document:
     tests = [lead for lead in ranking(context).tests if code and not off_limits.denied_by(lead.place.path)][:2]
     main = [bounds.example(pattern(lead)) for lead in principal(leads)]
     along = (
-        context.facts.companions([p for p in sources if p in main] or sources) if sources and "**" not in code else {}
+        context.facts.companions([p for p in sources if p in main] or sources, context.folder)
+        if sources and "**" not in code
+        else {}
     )
     along = {given: role for given, role in along.items() if not off_limits.denied_by(bounds.example(given))}
     return markdown.document(

@@ -74,5 +74,5 @@ class Survey:
     def owners(self, path: str) -> list[str]:
         return companions.owners(self._corpus, path)
 
-    def companions(self, paths: Sequence[str]) -> dict[str, str]:
-        return companions.companions(self._corpus, paths)
+    def companions(self, paths: Sequence[str], typed_in: str) -> dict[str, str]:
+        return companions.companions(self._corpus, paths, typed_in)

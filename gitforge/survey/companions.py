@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from gitforge import bounds, kinds
 from gitforge.survey.corpus import Corpus, anchored
@@ -40,16 +41,19 @@ def _divided(path: str, match: re.Match[str], tail: str) -> tuple[str, str]:
     return path[: match.start() + match[0].startswith("/")], bounds.escape(match[0].strip("/")) + tail
 
 
-def companions(corpus: Corpus, paths: Sequence[str]) -> dict[str, str]:
-    """Those of the files' own packages, and the repository's shared ones."""
+def companions(corpus: Corpus, paths: Sequence[str], typed_in: str) -> dict[str, str]:
+    """The docs of the files' own packages and of the repository, and the tests of all packages.
+
+    A change is often tested through a package that uses it. A prompt typed inside a package keeps to that one.
+    """
     packages = {"", *(_package(corpus, path) for path in paths)}
-    languages = set(map(kinds.language, paths))
+    languages, confined = set(map(kinds.language, paths)), bool(_package(corpus, f"{typed_in}/_"))
     homes: dict[tuple[str, str, str], set[str]] = {}
-    owner: dict[str, str] = {}
+    package_of = cache(lambda folder: _package(corpus, f"{folder}_"))
     for path, kind in corpus.kinds.items():
         if kind in ("test", "doc") and (home := _home(path, kind)):
             folder, shape = home
-            package = owner[folder] if folder in owner else owner.setdefault(folder, _package(corpus, f"{folder}_"))
+            package = package_of(folder) if kind == "doc" or confined else ""
             near = kind == "test" or folder == package
             if package in packages and near and (shape.endswith("/**") or kinds.language(path) in {None, *languages}):
                 homes.setdefault((kind, package, shape), set()).add(folder)

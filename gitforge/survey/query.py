@@ -34,7 +34,7 @@ class Query:
         half = MAX_CHARACTERS // 2
         headline, details = request.headline[:half], request.details
         details = details if len(details) < 2 * half else f"{details[:half]}\n{details[-half:]}"
-        text = re.sub(r"https?://\S+?(?:/blob/\w+/|(?=\s|$))", " /", f"{headline}\n{details}")
+        text = re.sub(r"https?://\S+?(?:/blob/\w+/|(?=\s|$))", " /", mentions.without_blobs(f"{headline}\n{details}"))
         self.folder, self.topics = request.folder, topics(headline)
         self.headline = words.terms(headline)
         area = re.match(r"\w+\(([^)]+)\)!?:|([\w/.-]+):", headline)  # as in "fix(css):" or "printer:"
