@@ -12,9 +12,9 @@ from gitforge.errors import ForgeError
 from gitforge.pipeline import Pipeline
 from gitforge.scope import Proposal, reviewed
 from gitforge.seal import Source, Trio
-from gitforge.steps import DEFAULT_STEPS, goal, review
-from gitforge.store import Snapshot, Store
-from gitforge.text import Progress, quiet, some
+from gitforge.steps import goal, review
+from gitforge.store import Snapshot
+from gitforge.text import some
 
 
 def _editable(source: Source) -> Any:
@@ -68,18 +68,17 @@ def _rebriefed(trio: Trio, limits: Mapping[str, list[str]], proofs: Mapping[str,
 
 
 def propose(
-    store: Store,
+    pipeline: Pipeline,
     scope: Snapshot,
     why: str,
     allow: Sequence[str] = (),
     deny: Sequence[str] = (),
     proofs: Mapping[str, list[str]] | None = None,
-    progress: Progress = quiet,
 ) -> Proposal:
     """Edits of earlier artifacts flow into the trio first."""
     if not why.strip():
         raise ForgeError("an amendment needs a reason", "Give one: --why 'the fix belongs in the parser'")
-    scope = Pipeline(store, steps=DEFAULT_STEPS[:-1], progress=progress).resume(scope)
+    scope = pipeline.resume(scope, until=goal.STEP.name)
     trio = scope.trio()
     contract.load(trio)
     terms, plan = _editable(trio.contract), _editable(trio.plan)
@@ -90,6 +89,6 @@ def propose(
         _written(trio.contract, terms),
         _written(trio.plan, plan),
     )
-    proposal = reviewed(store, scope.name, amended, scope)
+    proposal = reviewed(pipeline.store, scope.name, amended, scope)
     report = {review.FILE: markdown.write(proposal.review)} if staleness.has_steps(scope) else {}
     return proposal._replace(root=amended.copies("plan") | report, why=why)

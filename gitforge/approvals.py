@@ -1,20 +1,28 @@
 """The run ids whose commands this clone's user has agreed to run. Fetching a scope approves nothing."""
 
 import os
+import re
 
 from gitforge.errors import Refusal
 from gitforge.git import Git
+from gitforge.seal import RUN_ID
 from gitforge.store import Snapshot
+from gitforge.text import read_file
 
 
 def is_approved(git: Git, run: str) -> bool:
     return os.path.exists(git.local_path("approved", run))
 
 
-def approve(git: Git, run: str) -> None:
+def approve(git: Git, run: str, agent: str = "") -> None:
+    """`agent` is the one that the user has set to work on the run, for as long as it is working."""
     os.makedirs(git.local_path("approved"), exist_ok=True)
-    with open(git.local_path("approved", run), "w"):
-        pass
+    with open(git.local_path("approved", run), "w", encoding="utf-8") as file:
+        file.write(agent)
+
+
+def interrupted_agent(git: Git, run: str) -> str:
+    return read_file(git.local_path("approved", run)) if re.fullmatch(RUN_ID, run) and is_approved(git, run) else ""
 
 
 def require(scope: Snapshot) -> None:

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gitforge import markdown, start
+from gitforge import approvals, markdown, start
 from gitforge.authors import secrets
 from gitforge.authors.agent import AgentAuthor
 from gitforge.authors.author import DEFAULT_ATTEMPTS
@@ -121,7 +121,14 @@ def build(run: Run, agent: AgentAuthor, progress: Progress = quiet) -> Run:
     run.require_go()
     ref = f"refs/heads/{start.work_branch(run.store, run.scope)}"
     finished = _finished(run, run.store.git.commit(ref))
-    for unit in (unit for unit in run.plan.in_order() if unit.id not in finished):
-        refuse_checked_out(run.store.git, ref)
-        run = _build_unit(run, unit, ref, agent, progress)
+    approvals.approve(run.store.git, run.id, agent.name)
+    try:
+        for unit in (unit for unit in run.plan.in_order() if unit.id not in finished):
+            refuse_checked_out(run.store.git, ref)
+            run = _build_unit(run, unit, ref, agent, progress)
+    except ForgeError:
+        approvals.approve(run.store.git, run.id)
+        raise
+    # Only a kill or Ctrl-C leaves the agent's name behind, for `--resume` to go on with.
+    approvals.approve(run.store.git, run.id)
     return run

@@ -10,8 +10,8 @@ from gitforge.errors import ForgeError
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 TREE_MODE = "40000"
-FILE_MODE = "100644"
 OLDEST_GIT = (2, 39)
+MOST_OBJECT_BYTES = 64 << 20  # above every limit on what is read, so a cut object is always refused
 
 
 class Object(NamedTuple):
@@ -213,13 +213,13 @@ class Git:
         requests = cast(IO[bytes], self._reader.stdin)
         requests.write(lines_in([name]))
         requests.flush()
-        found = _next_object(self._reader)
+        found = _next_object(self._reader, MOST_OBJECT_BYTES)
         if found is not None and found.kind != "blob":
             self._objects[found.oid] = found
         return found
 
-    def read_many(self, oids: Iterable[str]) -> Iterator[Object]:
-        """Streams the objects that exist, with no round trip for each."""
+    def read_many(self, oids: Iterable[str], most: int = MOST_OBJECT_BYTES) -> Iterator[Object]:
+        """Streams the objects that exist, with no round trip for each. Each is cut off at `most` bytes."""
         import tempfile
 
         wanted = list(oids)
@@ -227,7 +227,7 @@ class Git:
             requests.write(lines_in(wanted))
             requests.seek(0)
             with self._start(["cat-file", "--batch", "--buffer"], requests, subprocess.DEVNULL) as process:
-                yield from filter(None, (_next_object(process) for _ in wanted))
+                yield from filter(None, (_next_object(process, most) for _ in wanted))
 
     def preload(self, oids: Iterable[str]) -> None:
         """Makes later `read`s of these objects free."""
@@ -273,15 +273,17 @@ class Git:
         return found
 
 
-def _next_object(process: "subprocess.Popen[bytes]") -> Object | None:
+def _next_object(process: "subprocess.Popen[bytes]", most: int) -> Object | None:
     stream = cast(IO[bytes], process.stdout)
     header = to_text(stream.readline()).split()
     if not header:
         raise ForgeError("git cannot read an object of this repository", "Check the repository: git fsck")
     if not header[-1].isdigit():
         return None
-    data = stream.read(int(header[2]))
-    stream.read(1)
+    data = stream.read(min(int(header[2]), most))
+    left = int(header[2]) - len(data) + 1
+    while left and (skipped := len(stream.read(min(left, 1 << 20)))):
+        left -= skipped
     return Object(header[0], header[1], data)
 
 

@@ -64,5 +64,5 @@ def _in_run(path: str, base: Snapshot | None, ours: Snapshot, theirs: Snapshot) 
             added += [line] * (seen[line] < 0)
         return {path: "".join(mine + added)}
     # Where two machines disagree about one tree, the failure stands until a fresh run passes.
-    failed = path.endswith(".json") and (theirs.data(path) or {}).get("passed") is False
+    failed = path.endswith(".json") and b'"passed": false' in (theirs.blob(path) or b"")
     return {path: theirs.entry(path)} if failed or ours.entry(path) is None else {}

@@ -12,8 +12,9 @@ from gitforge.gates import council, validator
 from gitforge.gates.recording import Run
 from gitforge.resources import data_file
 from gitforge.store.amendments import amendments
+from gitforge.store.stage import measure
 from gitforge.store.work import Work
-from gitforge.text import one_line, printable
+from gitforge.text import one_line, printable, title_of
 
 NODE_WIDTH, NODE_HEIGHT, GAP = 104, 40, 20
 
@@ -93,14 +94,14 @@ def render(template: str, **values: object) -> str:
 
 def _facts(run: Run, work: Work | None) -> dict[str, Any]:
     result = validator.recorded(run, work.tree) if work else None
-    position, metrics = status.measure(run.scope, work)
+    position, metrics = measure(run.scope, work)
     verdicts = {verdict.unit: verdict for verdict in result.units} if result else {}
     tones = {name: "good" if v.outcome in validator.PASSING else "bad" for name, v in verdicts.items()}
     tones |= {name: "wait" for name, v in verdicts.items() if v.outcome in (*validator.FOR_A_PERSON, validator.WEAK)}
     return {
         "scope": run.scope.name,
         "seal": run.evidence.seal,
-        "title": one_line(run.evidence.seal.goal.strip().partition("\n")[0].lstrip("# "), 160),
+        "title": title_of(run.evidence.seal.goal, 160),
         "stage": position.stage,
         "blockers": [str(f) for f in position.blocked.failures]
         if position.blocked and position.stage != "proven"

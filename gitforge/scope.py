@@ -1,7 +1,7 @@
 """The Scope Gate: seals a goal, a contract and a plan under their run id."""
 
 import difflib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from gitforge import approvals, contract, markdown, opening, rules, seal, staleness
@@ -10,12 +10,12 @@ from gitforge.errors import ForgeError, Refusal
 from gitforge.lifecycle import LIFECYCLE, Check
 from gitforge.objects import Content
 from gitforge.seal import Source, Trio
-from gitforge.steps import DEFAULT_STEPS, review
+from gitforge.steps import DEFAULT_STEPS, Step, review
 from gitforge.store import Snapshot, Store
 from gitforge.store.amendments import amendments
 from gitforge.store.evidence import DRAWERS, Evidence
 from gitforge.store.signers import RUN_TRAILER
-from gitforge.text import one_line, read_file
+from gitforge.text import one_line, read_file, title_of
 
 _ROOT_FILES = ("GOAL.md", *(f"{stem}.{kind}" for stem in ("contract", "plan") for kind in seal.EXTENSIONS))
 
@@ -65,9 +65,9 @@ def _refuse(blocking: list[str], scope: Snapshot | None) -> None:
         raise Refusal("the review fails:\n" + "\n".join(f"  {text}" for text in blocking), f"Mend that, then: {mend}")
 
 
-def propose(store: Store, scope: Snapshot) -> Proposal:
+def propose(store: Store, scope: Snapshot, steps: Sequence[Step] = DEFAULT_STEPS) -> Proposal:
     """The trio at the root of a scope's branch."""
-    if due := staleness.due(DEFAULT_STEPS, scope):
+    if due := staleness.due(steps, scope):
         raise Refusal(f"these steps are missing or stale: {', '.join(due)}", f"Run: git forge continue {scope.name}")
     proposal = reviewed(store, scope.name, scope.trio(), scope)
     if not staleness.has_steps(scope):
@@ -79,7 +79,7 @@ def propose(store: Store, scope: Snapshot) -> Proposal:
 
 def _as_prompt(goal: str) -> tuple[str, str]:
     """A goal as the prompt of its scope, which no typed prompt can equal, and its title."""
-    return goal.strip() + "\n", one_line(goal.strip().partition("\n")[0].lstrip("# "), 120)
+    return goal.strip() + "\n", title_of(goal, 120)
 
 
 def propose_files(store: Store, trio: Trio, name: str | None = None) -> Proposal:

@@ -77,7 +77,7 @@ def reconcile(store: Store, name: str, remote: str, keep: Side | None = None) ->
     for _ in range(ATTEMPTS):
         local, fetched = git.commit(ref), git.commit(store.tracking_ref(remote, name))
         if fetched is None or (local and git.is_ancestor(fetched, local)):
-            return Snapshot(git, name, local) if local else store.resolve(name)
+            return Snapshot(git, name, local) if local else store.require(name)
         theirs = Snapshot(git, name, fetched)
         theirs.verify()
         if local is None or git.is_ancestor(local, fetched):
@@ -152,8 +152,7 @@ def sync(
 def _gather(store: Store, result: Synced, known: set[str], only: str | None, keep: Side | None) -> dict[str, str]:
     """Merges what was fetched, and returns the tips that the remote lacks."""
     git, outgoing = store.git, {}
-    known_names = store.tips()
-    for name in [name for name in known_names if name == only] or [n for n in known_names if n.startswith(only or "")]:
+    for name in [store.resolve_name(only)] if only else store.tips():
         local, fetched = git.commit(store.ref(name)), git.commit(store.tracking_ref(result.remote, name))
         if fetched and fetched not in known and name not in result.received:
             result.received.append(name)

@@ -63,6 +63,11 @@ def one_line(text: str, width: int | None = None) -> str:
     return line[: width - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
 
 
+def title_of(text: str, width: int) -> str:
+    """The first line of a prompt or a goal, less any heading mark."""
+    return one_line(text.strip().partition("\n")[0].lstrip("# "), width)
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 

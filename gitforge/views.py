@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
-from gitforge import markdown, staleness, status
+from gitforge import listing, markdown, staleness
 from gitforge.steps import DEFAULT_STEPS, goal, grill, prd, research, review
 from gitforge.steps.step import IMPORTED
 from gitforge.store import Snapshot, Store
@@ -40,7 +40,7 @@ def summary(store: Store, scope: Snapshot) -> dict[str, Any]:
         "due": due,
         "review": None if due else review.verdict(judged),
         "findings": [] if due else [entry.text for entry in review.findings(judged)],
-        "overlaps": status.overlaps(store, scope),
+        "overlaps": listing.overlaps(store, scope),
     }
 
 

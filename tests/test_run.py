@@ -207,6 +207,7 @@ def test_start_needs_a_seal_and_honours_a_pinned_base(repo):
     repo.commit("Later", FIX)
     repo.forge("Fix login", "--base", "HEAD~")
     assert "git forge run fix-login" in repo.forge("start", "fix", code=1)
+    assert "is not sealed" in repo.forge("verify", code=1) and repo.json("verify", "--all")["passed"]
     repo.sh("git forge run fix --yes && git forge start fix")
     assert repo.git("rev-parse", "HEAD") == repo.git("rev-parse", "main~")
 

@@ -9,6 +9,8 @@ from gitforge import status as statuses
 from gitforge.cli.options import Json, Scope, opened, scoped
 from gitforge.cli.terminal import Terminal
 from gitforge.errors import ForgeError
+from gitforge.listing import listing
+from gitforge.store import verify as verifying
 from gitforge.store.amendments import Amendment
 from gitforge.store.binding import Bindings
 from gitforge.store.snapshot import locate
@@ -23,7 +25,7 @@ def list_(
 ) -> int:
     """List the open scopes and their stages."""
     store, terminal = opened(as_json)
-    rows = [row for row in statuses.listing(store) if everything or not row.closed]
+    rows = [row for row in listing(store) if everything or not row.closed]
     if as_json:
         return terminal.finish({"scopes": rows})
     if not rows:
@@ -95,7 +97,7 @@ def verify(
 ) -> int:
     """Recompute seals."""
     store, terminal = opened(as_json)
-    found = statuses.verify(store, None if everything else [Bindings(store).scope(scope)])
+    found = verifying.verify(store, None if everything else [Bindings(store).scope(scope)])
     broken = [row for row in found if row.problem]
     for row in broken:
         terminal.say(f"{row.scope}: {row.problem}", "bad")

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
+from gitforge import approvals
 from gitforge import scope as gate
 from gitforge import start as starting
-from gitforge.cli.options import Agent, Json, Name, Scope, Sign, Yes, opened, scoped
+from gitforge.cli.options import Agent, Json, Name, Offline, Scope, Sign, Yes, opened, scoped
 from gitforge.cli.terminal import Terminal
 from gitforge.errors import ForgeError
 from gitforge.seal import Trio
@@ -15,7 +16,7 @@ from gitforge.steps import review
 from gitforge.store import Snapshot, Store
 from gitforge.store.amendments import differences
 from gitforge.store.binding import Bindings
-from gitforge.text import one_line, some
+from gitforge.text import one_line, some, title_of
 
 if TYPE_CHECKING:
     from gitforge.authors.agent import AgentAuthor
@@ -38,7 +39,7 @@ def show_proofs(terminal: Terminal, units: Iterable[Mapping[str, Any]], setup: I
 
 def _seal(store: Store, terminal: Terminal, proposal: gate.Proposal, yes: bool, sign: bool) -> Snapshot | None:
     terminal.say(f"{store.branch(proposal.name)}   {proposal.run}\n", "bold")
-    terminal.field("Goal", [one_line(proposal.trio.goal.strip().partition("\n")[0].lstrip("# "), 240)])
+    terminal.field("Goal", [title_of(proposal.trio.goal, 240)])
     terminal.field("", (one_line(f"{r.id} {r.text}", 240) for r in proposal.contract.requirements), most=12)
     show_bounds(terminal, proposal.contract.bounds.allow, proposal.contract.bounds.deny)
     show_proofs(terminal, (unit.model_dump() for unit in proposal.plan.units), proposal.plan.setup)
@@ -92,7 +93,8 @@ def run(
 ) -> int:
     """Seal a scope's goal, contract and plan: the Scope Gate. With --agent, have the work done too."""
     store, terminal = opened(as_json)
-    trio, worker = _trio(goal, plan, contract), _worker(store, terminal, agent)
+    trio = _trio(goal, plan, contract)
+    worker = _worker(store, terminal, agent or (resume and approvals.interrupted_agent(store.git, resume)))
     if resume:
         sealed: Snapshot | None = gate.resume(store.resolve(scope or name or resume), resume, trio).scope
         terminal.say(f"Resuming {resume}", "good")
@@ -113,9 +115,11 @@ def run(
 
 
 def _worker(store: Store, terminal: Terminal, agent: str | None) -> "AgentAuthor | None":
+    if not agent:
+        return None
     from gitforge.authors.agent import AgentAuthor
 
-    return AgentAuthor(store.git, agent, terminal.progress) if agent else None
+    return AgentAuthor(store.git, agent, terminal.progress)
 
 
 def _after_sealing(store: Store, scope: Snapshot) -> str:
@@ -134,11 +138,14 @@ def amend(
         list[str] | None, Option(metavar="UNIT=COMMAND", help="Replace a unit's proof. May be repeated.")
     ] = None,
     sign: Sign = False,
+    offline: Offline = False,
     yes: Yes = False,
     as_json: Json = False,
 ) -> int:
     """Seal a successor run, with these changes and any edits made since the seal."""
     from gitforge import amend as amending
+    from gitforge import authors
+    from gitforge.pipeline import Pipeline
 
     store, terminal, found = scoped(scope, as_json)
     proofs: dict[str, list[str]] = {}
@@ -146,7 +153,9 @@ def amend(
         if not equals:
             raise ForgeError(f"--proof {unit!r} names no unit", "Write it as --proof 'U1=pytest tests/test_login.py'")
         proofs.setdefault(unit.strip(), []).append(command)
-    proposal = amending.propose(store, found, why, allow or (), deny or (), proofs, terminal.progress)
+    author = authors.choose(store.git, offline=offline, progress=terminal.progress)
+    pipeline = Pipeline(store, author=author, progress=terminal.progress)
+    proposal = amending.propose(pipeline, found, why, allow or (), deny or (), proofs)
     if (sealed := _seal(store, terminal, proposal, yes, sign)) is None:
         return 1
     return terminal.finish({"scope": sealed.name, "run": sealed.run}, _after_sealing(store, sealed))

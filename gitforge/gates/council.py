@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitforge import approvals, bounds, commands, kinds, status
+from gitforge import approvals, bounds, commands, kinds, listing
 from gitforge.authors import Author
 from gitforge.errors import ForgeError, Refusal
 from gitforge.facts import Request
@@ -47,7 +47,7 @@ def runner(sitting: Sitting) -> tuple[str, str]:
     proofs = list(dict.fromkeys(command for unit in run.plan.units for command in unit.proof))
     if not proofs or not sitting.start:
         return ABSTAIN, "there is nothing to run yet"
-    request = Request(" ".join(r.text for r in run.contract.requirements), " ".join(status.claims(run.scope)))
+    request = Request(" ".join(r.text for r in run.contract.requirements), " ".join(listing.claims(run.scope)))
     related = [lead.place.path for lead in Survey(git, sitting.start, sitting.progress).rank(request).tests[:2]]
     tried: list[str] = []
     with throwaway(git, sitting.start, run.plan.setup, f"{run.id}/council", sitting.progress) as checkout:
@@ -74,7 +74,7 @@ def _yet_to_exist(sitting: Sitting, command: str) -> set[str]:
 def drift(sitting: Sitting) -> tuple[str, str]:
     """Has the code in bounds moved since the base?"""
     run, git = sitting.run, sitting.run.store.git
-    base, claimed = run.scope.header.base, bounds.Bounds(status.claims(run.scope))
+    base, claimed = run.scope.header.base, bounds.Bounds(listing.claims(run.scope))
     if not base or not git.commit(base):
         return ABSTAIN, "the base is not here to compare with"
     moved = [c for c in history.difference(git, base, sitting.start or EMPTY_TREE) if claimed.admits(c.path)]
@@ -94,7 +94,7 @@ def drift(sitting: Sitting) -> tuple[str, str]:
 
 def overlap(sitting: Sitting) -> tuple[str, str]:
     """Does another open scope claim these files?"""
-    if others := status.overlaps(sitting.run.store, sitting.run.scope):
+    if others := listing.overlaps(sitting.run.store, sitting.run.scope):
         return NO_GO, "; ".join(f"{name} also claims {some(shared, 3)}" for name, shared in list(others.items())[:5])
     return GO, "no other open scope claims these files"
 

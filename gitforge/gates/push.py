@@ -206,7 +206,7 @@ class PushGate:
         return [stray for stray in reversed(suspects) if (stray.commit.oid, stray.path) not in forgiven]
 
     def _require_proof(self, name: str, tip: str, own: list[Commit]) -> None:
-        evidence = Evidence(self.scopes[name] or self.store.resolve(name))
+        evidence = Evidence(self.scopes[name] or self.store.require(name))
 
         def failures(tree: str) -> list[str]:
             return list(map(str, evidence.lifecycle.check("proven", evidence.metrics(tree)).failures))

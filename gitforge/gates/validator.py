@@ -3,6 +3,8 @@
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
+from pydantic import TypeAdapter, ValidationError
+
 from gitforge import bounds, commands, kinds, markdown
 from gitforge.contract import Unit
 from gitforge.gates import proof, tampering
@@ -147,9 +149,12 @@ def recorded(run: Run, tree: str) -> Validated | None:
     """The report stored for a tree. One that is malformed counts as none."""
     stored = run.evidence.read(run.evidence.tree_path("reports", tree))
     try:
-        fields = {key: stored[key] for key in Validated._fields}
-        return Validated(**fields)._replace(units=[Verdict(**unit) for unit in stored["units"]])
-    except (KeyError, TypeError):
+        return (
+            TypeAdapter(Validated).validate_python({key: stored.get(key) for key in Validated._fields})
+            if stored
+            else None
+        )
+    except ValidationError:
         return None
 
 

@@ -39,7 +39,7 @@ def pre_edit(given: bytes) -> int:
         return 0
     path = os.path.relpath(target, git.cwd)
     try:
-        rule = store.resolve(binding.scope).seal().bounds.objection(path)
+        rule = store.require(binding.scope).seal().bounds.objection(path)
     except ForgeError as error:
         raise ForgeError(error.message, error.hint) from None  # a refusal's exit code would let the edit through
     if rule is None or git.maybe("check-ignore", "-q", "--", f"./{path}") is not None:

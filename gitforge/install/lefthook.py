@@ -30,7 +30,7 @@ def _script(top: Path, event: str) -> Path:
 
 
 def runs_ours(top: Path, event: str) -> bool:
-    return _script(top, event).exists() and files.holds(_config(top), _BEGIN.encode())
+    return _script(top, event).exists() and files.holds(_config(top), f"git-forge/{event}".encode())
 
 
 def _set_block(path: Path, block: str) -> None:
@@ -50,11 +50,13 @@ def install(git: Git, events: list[str]) -> None:
         block = "".join(fill("lefthook.yml", event=e, stdin=str(e == "pre-push").lower()) for e in events)
         for event in events:
             files.write(_script(top, event), files.SCRIPTS[event])
+        if all(runs_ours(top, event) for event in events):  # the user has merged it in
+            continue
         taken = config.exists() and re.search(rf"(?m)^({'|'.join(events)}):", config.read_text(encoding="utf-8"))
         if taken or config.suffix not in (".yml", ".yaml") or git.at(str(top)).text("ls-files", config.name):
             raise ForgeError(
                 f"the hooks are not installed: {config} is yours to edit",
-                f"Merge this into it:\n{_BEGIN}{block}",
+                f"Merge this into it:\n{block}",
             )
         _set_block(config, block)
     _set_block(Path(git.layout.common_dir, "info", "exclude"), f"/lefthook-local.yml\n/{_SCRIPTS}/*/git-forge/\n")

@@ -84,7 +84,7 @@ class Checkout:
         self.restore()
         # Removals come first: a file may be giving way to a folder of its name.
         ordered = sorted(changes, key=lambda change: bool(change.old))
-        self.source.preload(change.old.split()[1] for change in ordered if change.old.startswith("1"))
+        self.source.preload(change.old.split()[1] for change in ordered if change.old)  # a partial clone fetches them
         records = (f"{change.old or '0 ' + '0' * 40}\t{change.path}\0" for change in ordered)
         self.git.text("update-index", "-z", "--index-info", stdin=to_bytes("".join(records)))
         identity = ("-c", "user.name=git-forge", "-c", "user.email=git-forge@localhost")

@@ -59,7 +59,7 @@ class Bindings:
         branch = self.git.head_branch()
         binding = self.of(branch)
         if name := binding.scope if binding else self.store.name_in(f"refs/heads/{branch}"):
-            return self.store.resolve(name)
+            return self.store.require(name)
         known = self.store.tips().items()
         found = [s for name, tips in known if (s := self.store.newest(name, tips)) and not s.closed]
         if len(found) != 1:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from gitforge.errors import ForgeError
 from gitforge.lifecycle import LIFECYCLE, Check, Lifecycle
 from gitforge.store.snapshot import Snapshot
 
@@ -11,7 +12,7 @@ Record = dict[str, Any]
 
 
 class Evidence:
-    """The drawers of a run, by default the one in force. A record that is absent reads as empty."""
+    """The drawers of a run, by default the one in force. An absent record is empty; a malformed one fails."""
 
     def __init__(self, scope: Snapshot, run: str | None = None) -> None:
         self.scope, self.seal = scope, scope.seal(run)
@@ -31,7 +32,10 @@ class Evidence:
         return f"{self.folder}/council/votes.json"
 
     def read(self, path: str) -> Record:
-        return self.scope.data(path) or {}
+        try:
+            return self.scope.data(path) or {}
+        except ForgeError:
+            return {"passed": False}
 
     def passed(self, path: str) -> bool:
         return self.read(path).get("passed") is True

@@ -44,9 +44,10 @@ def scopes_named(message: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(re.findall(rf"(?im)^[ \t]*{SCOPE_TRAILER}:[ \t]*(\S+)[ \t\r]*$", message)))
 
 
-def commits(git: Git, *revisions: str) -> list[Commit]:
-    """Children before parents. A revision that this clone lacks is left out."""
-    options = ("--ignore-missing", "--topo-order", "--no-commit-header", "--encoding=UTF-8")
+def commits(git: Git, *revisions: str, most: int | None = None) -> list[Commit]:
+    """Children before parents; or the `most` newest, with no walk past them. A missing revision is left out."""
+    order = f"--max-count={most}" if most else "--topo-order"
+    options = ("--ignore-missing", order, "--no-commit-header", "--encoding=UTF-8")
     paths = () if "--" in revisions else ("--",)
     out = git.text("rev-list", *options, "--format=%x00%H%n%T%n%P%n%at%n%ce%n%B", *revisions, *paths)
     records = (f"{record}\n".split("\n", 5) for record in out.split("\0")[1:])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import NoReturn
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import Git
@@ -51,6 +52,9 @@ class Store:
             return None
         return self.newest(name, [*also, self.git.commit(self.ref(name)), *self.tracking_tips(name)])
 
+    def require(self, name: str) -> Snapshot:
+        return self.find(name) or self._unknown(name)
+
     def load(self, name: str, local: str | None) -> Snapshot:
         """As `find`, for a writer that has read the local tip already."""
         return self.newest(name, [local, *self.tracking_tips(name)]) or self._unknown(name)
@@ -76,17 +80,17 @@ class Store:
 
     def resolve(self, given: str) -> Snapshot:
         """The scope with this name, this unique prefix of a name, or this run id."""
-        given = given.removeprefix(self.branch("")).removeprefix("work/")
-        if found := self.find(given):
-            return found
-        known = self.tips()
-        if re.fullmatch(RUN_ID, given):
-            names = [n for n, tips in known.items() if any(given in Snapshot(self.git, n, t).runs for t in tips)]
+        return self.find(given) or self.require(self.resolve_name(given))
+
+    def resolve_name(self, given: str) -> str:
+        known, wanted = self.tips(), given.removeprefix(self.branch("")).removeprefix("work/").lower()
+        if re.fullmatch(RUN_ID, wanted):
+            names = [n for n, tips in known.items() if any(wanted in Snapshot(self.git, n, t).runs for t in tips)]
         else:
-            names = [name for name in known if name.startswith(given.lower())]
+            names = [wanted] if wanted in known else [name for name in known if name.startswith(wanted)]
         if len(names) > 1:
             raise ForgeError(f"{given!r} could be {some(names)}", "Give the scope's whole name.")
-        return (self.newest(names[0], known[names[0]]) if names else None) or self._unknown(given)
+        return names[0] if names else self._unknown(given)
 
-    def _unknown(self, name: str) -> Snapshot:
+    def _unknown(self, name: str) -> NoReturn:
         raise ForgeError(f"no scope is named {name!r}", "See them with git forge list, or fetch: git forge sync")

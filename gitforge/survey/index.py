@@ -105,7 +105,7 @@ class Index:
 
     def _add(self, oids: list[str]) -> None:
         self._git.fetch_missing(self._commit, oids)
-        blobs = self._git.read_many(oids)
+        blobs = self._git.read_many(oids, MAX_BLOB_BYTES + 1)
         for batch in range(math.ceil(len(oids) / _BATCH)):
             if len(oids) > 500:
                 self._progress(f"indexing {batch * _BATCH:,} of {len(oids):,} files")
