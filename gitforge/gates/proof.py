@@ -48,7 +48,7 @@ class Bench:
     def run(self, command: str, name: str) -> Ran:
         """Units that share a command share its result."""
         checkout = self.checkout()
-        if (key := (checkout.commit, command)) not in self._ran:
+        if (key := (checkout.git.tree_of(checkout.commit), command)) not in self._ran:
             checkout.restore()
             self._ran[key] = checkout.run(command, name)
         return self._ran[key]

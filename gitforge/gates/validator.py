@@ -17,9 +17,9 @@ from gitforge.text import Progress, one_line, quiet, some
 
 CONFIRMED, WEAK, SAME, SIGNED_OFF = "confirmed", "weak", "same", "signed off"
 NOT_SHOWN, COULD_NOT_RUN = "not shown", "could not run"
-INSEPARABLE, UNTOUCHED = "inseparable", "untouched"
+INSEPARABLE, UNATTRIBUTED = "inseparable", "unattributed"
 PASSING = (CONFIRMED, WEAK, SAME, SIGNED_OFF)
-FOR_A_PERSON = (proof.MANUAL, INSEPARABLE, UNTOUCHED)
+FOR_A_PERSON = (proof.MANUAL, INSEPARABLE, UNATTRIBUTED)
 
 
 class Verdict(NamedTuple):
@@ -81,14 +81,28 @@ def _without_change(on: Bench, passed: Proof) -> Verdict:
     return Verdict(passed.unit, NOT_SHOWN, "its proof passes without the change too; add a test that fails without it")
 
 
-def _own_evidence(run: Run, work: Work, unit: Unit, verdict: Verdict) -> Verdict:
-    """A proof that units share cannot speak for one whose paths the work never touched."""
-    shares = any(other.proof == unit.proof and other.id != unit.id for other in run.plan.units)
-    if verdict.outcome not in PASSING or not shares or not unit.paths:
+def _attributed(on: Bench, units: Sequence[Unit], unit: Unit, found: Proof, verdict: Verdict) -> Verdict:
+    """A proof that units share speaks for one of them only if it also fails without that unit's own files."""
+    others = [other for other in units if other.proof == unit.proof and other.id != unit.id]
+    if verdict.outcome not in PASSING or not others:
         return verdict
-    if any(map(bounds.Bounds(unit.paths).admits, work.lines)):
+    if not unit.paths:
+        return verdict._replace(reason=f"{verdict.reason} (a proof shared with {some(o.id for o in others)})".strip())
+    theirs = [pattern for other in others for pattern in other.paths[:1] if pattern != unit.paths[0]]
+    own = [change for change in on.work.changes if bounds.Bounds(unit.paths, theirs).admits(change.path)]
+    if not own:
+        return Verdict(
+            unit.id, UNATTRIBUTED, f"its proof is shared, and the work changes none of {some(unit.paths, 3)}"
+        )
+    undone = [change for change in own if kinds.kind(change.path) != "test"]
+    if verdict.outcome == SAME or not undone:
         return verdict
-    return Verdict(unit.id, UNTOUCHED, f"its proof passes, but the work changes none of {some(unit.paths, 3)}")
+    on.checkout().put_back(undone)
+    if (alone := _without_change(on, found)).outcome in PASSING:
+        return alone
+    return Verdict(
+        unit.id, UNATTRIBUTED, f"its proof is shared, and does not fail without {some(c.path for c in undone)}"
+    )
 
 
 def _with_sign_off(run: Run, work: Work, verdict: Verdict) -> Verdict:
@@ -113,11 +127,8 @@ def validate(run: Run, work: Work, progress: Progress = quiet) -> tuple[Run, Val
     units = run.plan.in_order()
     with proof.bench(run, work, progress) as on:
         proofs = proof.run_units(run, on, units, lambda unit: unit.behaviour == "same")
-        examined = examine(on, units, proofs)
-    verdicts = [
-        _with_sign_off(run, work, _own_evidence(run, work, unit, verdict))
-        for unit, verdict in zip(units, examined, strict=True)
-    ]
+        examined = zip(units, proofs, examine(on, units, proofs), strict=True)
+        verdicts = [_with_sign_off(run, work, _attributed(on, units, *judged)) for judged in examined]
     good = {verdict.unit for verdict in verdicts if verdict.outcome in PASSING}
     covering = {r.id: {unit.id for unit in units if r.id in unit.covers} for r in run.contract.requirements}
     requirements = {name: bool(own) and own <= good for name, own in covering.items()}
@@ -148,12 +159,9 @@ def _record(result: Validated) -> dict[str, Any]:
 def recorded(run: Run, tree: str) -> Validated | None:
     """The report stored for a tree. One that is malformed counts as none."""
     stored = run.evidence.read(run.evidence.tree_path("reports", tree))
+    fields = {key: stored.get(key) for key in Validated._fields}
     try:
-        return (
-            TypeAdapter(Validated).validate_python({key: stored.get(key) for key in Validated._fields})
-            if stored
-            else None
-        )
+        return TypeAdapter(Validated).validate_python(fields) if stored else None
     except ValidationError:
         return None
 

@@ -51,6 +51,7 @@ class Checkout:
         self, git: Git, commit: str, folder: Path, setup: Sequence[str] | None, logs: Path, progress: Progress
     ) -> None:
         self.source, self.commit, self.root = git, commit, folder / "checkout"
+        self._first = commit
         self._setup, self._logs, self._progress = list(setup or ()), logs, progress
         self.git = _clone(git, commit, self.root)
         files = git.files(commit) if commit else {}
@@ -80,7 +81,8 @@ class Checkout:
         self.git.text("clean", "-qfd", *(f"--exclude=/{bounds.escape(path)}" for path in self._lent))
 
     def put_back(self, changes: Iterable[Change]) -> None:
-        """Goes on from the same folder, with these changes undone."""
+        """Goes on in the same folder, from the first commit with just these changes undone."""
+        self.commit = self._first
         self.restore()
         # Removals come first: a file may be giving way to a folder of its name.
         ordered = sorted(changes, key=lambda change: bool(change.old))
