@@ -15,7 +15,7 @@ from gitforge.survey.query import Query
 from gitforge.survey.signals import Signals
 
 SHORTLIST = 20
-LEAST_LIKELIHOOD, MOST_LIKELY = 0.012, 9
+LEAST_LIKELIHOOD, MOST_LIKELY = 0.015, 9
 TYPED_HERE = 4.0
 
 
