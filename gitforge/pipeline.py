@@ -82,14 +82,15 @@ class Pipeline:
         steps = self._up_to(until)
         if not staleness.due(steps, scope):
             return scope
-        branch, last = Branch(self.store, scope.name), staleness.last_runs(scope)
-        facts = Survey(self.store.git, scope.header.base, self.progress)
+        branch, facts = Branch(self.store, scope.name), Survey(self.store.git, scope.header.base, self.progress)
         for step in steps:
-            if staleness.is_due(step, scope, last.get(step.name)):
-                made = self._make(step, scope, facts, last.get(step.name))
-                scope = branch.update(partial(_commits, branch, step, scope, made, last.get(step.name), conflict))
+            # Read afresh, since another command may have run this step meanwhile.
+            last = staleness.last_runs(scope).get(step.name) if scope.entry(step.output) else None
+            if staleness.is_due(step, scope, last):
+                made = self._make(step, scope, facts, last)
+                scope = branch.update(partial(_commits, branch, step, scope, made, last, conflict))
                 self.progress(made.subject)
-            if any(scope.entry(step.output) != s.entry(step.output) for s in filter(None, [last.get(step.name)])):
+            if last and scope.entry(step.output) != last.entry(step.output):
                 mend = f"Mend it: git forge edit {scope.name} {step.output}"
                 check_output(step, scope.text(step.output) or "", context_for(step, scope, facts), mend)
         return scope
