@@ -5,6 +5,8 @@ from typing import NamedTuple, Protocol
 
 from gitforge.mentions import Paths
 
+BY_PATH = "matches by its path"  # a lead's reason
+
 
 class Request(NamedTuple):
     headline: str
@@ -55,6 +57,9 @@ class Facts(Protocol):
         """Where source files define exactly this name."""
 
     def definition_at(self, path: str, line: int) -> Place | None: ...
+
+    def uses(self, name: str) -> list[Place]:
+        """The first line with this name in each source file that has it; none for a very common name."""
 
     def callers(self, definition: Place) -> list[Place]: ...
 

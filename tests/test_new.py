@@ -73,6 +73,28 @@ def test_a_feature_in_parts_has_units_in_order(repo):
     ]
 
 
+@pytest.mark.parametrize(
+    ("text", "proof", "behaviour"),
+    [
+        ("Rename `invoice_total` to total", ["pytest"], "same"),
+        ("Add tests for export_rows", ["pytest {changed_tests}"], "same"),
+        ("Fix login but don't change the tests", ["pytest"], None),
+        ("Document how export works", None, None),
+        ("Bump the Python version in pyproject.toml", None, None),
+        ("--verbose is ignored by login", ["pytest {changed_tests}"], None),
+        ("Fix login. Don't touch auth.py", ["pytest {changed_tests}"], None),
+    ],
+)
+def test_each_kind_of_request_gets_a_proof_that_can_hold(repo, text, proof, behaviour):
+    repo.commit(
+        "Use",
+        {"src/shop/cart.py": "from shop.billing import invoice_total\n" + "".join(f"v{n} = {n}\n" for n in range(99))},
+    )
+    found = repo.json(text)
+    assert [(unit.get("proof"), unit.get("behaviour")) for unit in found["units"]] == [(proof, behaviour)]
+    assert "Rename" not in text or "src/shop/cart.py" in found["allow"]
+
+
 def test_one_part_about_docs_does_not_make_the_others_manual(repo):
     found = repo.json("Limit failed logins and mention it in the README")
     assert "accept: a test that fails" in repo.show(found["scope"], "prd.md")

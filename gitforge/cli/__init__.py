@@ -37,6 +37,10 @@ def application(only: str | None = None) -> typer.Typer:
 
 def _with_command(arguments: list[str]) -> list[str]:
     """A prompt needs no `new` before it, but one plain word is a mistyped command."""
+    # "--verbose is ignored" is a prompt, and no option.
+    at = int(arguments[:1] in (["new"], ["research"]))
+    if arguments[at:] and re.match(r"-[\w-]* ", arguments[at]):
+        return [*(arguments[:at] or ["new"]), *arguments[at + 1 :], "--", arguments[at]]
     first = arguments[0] if arguments else "--help"
     if first in NAMES:
         return arguments

@@ -19,6 +19,8 @@ DONE = "What shows that it is done?"
 WHERE = "Nothing in the repository matches the request. Where does the change go?"
 NEW_TEST = "a test that fails before the change and passes after it"
 SAME_TESTS = "the tests that pass today still pass"
+ADDED_TESTS = "the new or changed tests pass"
+BY_TESTS = (NEW_TEST, SAME_TESTS, ADDED_TESTS)
 BY_EYE = "a person reads the change"
 
 _REFACTORING = re.compile(r"(?i)\W*(refactor|rename|extract|simplify|tidy|clean ?up|inline|dedup|reformat)")
@@ -27,12 +29,14 @@ _TESTING = re.compile(
 )
 
 
-def keeps_behaviour(demand: str) -> bool:
-    return _REFACTORING.match(demand) is not None
+_WORDING = re.compile(r"(?i)^\W*(document|describe|explain|mention)\b|\b(typos?|spelling|docstrings?)\b")
 
 
-def only_tests(demand: str) -> bool:
-    return _TESTING.match(demand) is not None
+def usual_proof(demand: str, path: str) -> str:
+    """What shows that such a demand is met, given the first file that it would change."""
+    if kinds.kind(path) in ("doc", "config") or _WORDING.search(demand):
+        return BY_EYE
+    return SAME_TESTS if _REFACTORING.match(demand) else ADDED_TESTS if _TESTING.match(demand) else NEW_TEST
 
 
 def request(demands: Sequence[str], plan: Outline, folder: str) -> Request:
@@ -100,22 +104,31 @@ def stated_proofs(text: str) -> list[str]:
     return mentions.test_commands(text) if re.search(r"(?i)\b(pass|done)", text) else []
 
 
+def _first_files(context: Context) -> dict[str, str]:
+    """For each demand, the file that it names or else the best match, unless that is excluded."""
+    plan = context.outline
+    off_limits = bounds.Bounds((), (p for clause in plan.exclusions for p in exclusions.resolve(clause, context)))
+    matched = [lead.place.path for lead in context.facts.rank(request(plan.demands, plan, context.folder)).likely]
+    found = {}
+    for demand in plan.demands[:20]:
+        named = [paths[0] for paths in _meanings(demand, context).values()]
+        if path := next((path for path in (*named, *matched) if not off_limits.denied_by(path)), None):
+            found[demand] = path
+    return found
+
+
 def questions(context: Context) -> list[Question]:
-    plan, facts = context.outline, context.facts
+    plan, first = context.outline, _first_files(context)
     asked = list(dict.fromkeys(_choices(context)))
-    named = [[paths[0] for paths in _meanings(demand, context).values()] for demand in plan.demands[:20]]
-    best = [lead.place.path for lead in facts.rank(request(plan.demands, plan, context.folder)).likely[:1]]
-    likely = [path for own in named for path in own or best]
-    likely += [path for task in context.document(IMPORTED).items("Tasks") for path in task.spans("paths")]
-    if not likely or (IMPORTED in context.files and all(kinds.kind(path) in ("doc", "test") for path in likely)):
+    placed = [*first.values(), *(p for task in context.document(IMPORTED).items("Tasks") for p in task.spans("paths"))]
+    if not placed or (IMPORTED in context.files and all(kinds.kind(path) in ("doc", "test") for path in placed)):
         asked.insert(0, Question(WHERE, span_list(_likely_home(context))))
-    only_prose = likely and all(kinds.kind(path) == "doc" for path in likely)
-    if only_prose or any(map(stated_proofs, plan.expected)):
+    if (placed and all(kinds.kind(path) == "doc" for path in placed)) or any(map(stated_proofs, plan.expected)):
         return asked[:MOST_QUESTIONS]
-    code = [path for path in likely if kinds.kind(path) != "doc"] or [f"{context.folder}/_".lstrip("/")]
-    runnable = facts.runner(code[0])
-    tested = SAME_TESTS if all(map(keeps_behaviour, plan.demands)) else NEW_TEST
-    return [*asked[: MOST_QUESTIONS - 1], Question(DONE, tested if runnable else BY_EYE)]
+    code = next((path for path in placed if kinds.kind(path) != "doc"), f"{context.folder}/_".lstrip("/"))
+    usual = {usual_proof(demand, first.get(demand, code)) for demand in plan.demands} - {BY_EYE}
+    tested = BY_EYE if not usual or not context.facts.runner(code) else usual.pop() if len(usual) == 1 else NEW_TEST
+    return [*asked[: MOST_QUESTIONS - 1], Question(DONE, tested)]
 
 
 def _demand(number: int, text: str, context: Context) -> Item:

@@ -17,7 +17,7 @@ def _chosen_proof(context: Context) -> tuple[list[str], str]:
     decisions = context.document(grill.FILE)
     answer = grill.answers(decisions).get(grill.DONE, grill.NEW_TEST)
     stated = [command for entry in decisions.items("Done when") for command in entry.spans("proof")]
-    if answer in (grill.NEW_TEST, grill.SAME_TESTS):
+    if answer in grill.BY_TESTS:
         return stated, ""
     typed = markdown.spans(answer) or mentions.test_commands(markdown.span(answer))
     return stated + typed, "" if typed or "test" in answer.lower() else answer
@@ -29,15 +29,19 @@ def _proof(text: str, paths: Sequence[str], accept: str, context: Context) -> di
     first = bounds.example(paths[0]) if paths else ""
     runners = context.document(research.FILE).items("Test commands")
     runner = next((r for r in runners if paths and paths[0] in r.spans("paths")), next(iter(runners), None))
-    refactors = grill.keeps_behaviour(text) or accept == grill.SAME_TESTS
-    is_code = kinds.kind(first) not in ("doc", "config")
-    same = "same" if refactors or grill.only_tests(text) or not is_code else ""
+    usual = accept if accept in grill.BY_TESTS else grill.usual_proof(text, first)
+    same = "" if usual == grill.NEW_TEST else "same"
     if given and kinds.kind(first) != "doc":
         return {"proof": span_list(given), "behaviour": same}
-    if by_eye or runner is None or not is_code:
-        return {"manual": text if accept in (grill.BY_EYE, grill.NEW_TEST, "") else accept}
+    if by_eye or runner is None or usual == grill.BY_EYE:
+        return {"manual": text if accept in (grill.BY_EYE, *grill.BY_TESTS, "") else accept}
     changed = markdown.spans(runner.text)[:1]
-    return {"proof": span_list((runner.spans("all") or changed) if refactors else changed), "behaviour": same}
+    # Where the bounds admit no test, the deciding one must be there already.
+    writable = any(
+        kinds.kind(bounds.example(p)) == "test" or p == "**" for p in research.allowed(context.document(research.FILE))
+    )
+    whole = usual == grill.SAME_TESTS or not writable
+    return {"proof": span_list((runner.spans("all") or changed) if whole else changed), "behaviour": same}
 
 
 def _grouped(context: Context) -> Iterator[Item]:

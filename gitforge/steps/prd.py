@@ -1,6 +1,6 @@
 """Step 4: requirements in the user's words, each with an acceptance that can be observed."""
 
-from gitforge import bounds, kinds, markdown, outline
+from gitforge import bounds, markdown, outline
 from gitforge.markdown import Document, Item, Section, item, span_list
 from gitforge.steps import grill, research
 from gitforge.steps.step import IMPORTED, Context, Problems, Step, lost_items, pattern_problems
@@ -17,12 +17,10 @@ def _paths(demand: Item, leads: tuple[Item, ...]) -> list[str]:
 def _acceptance(demand: Item, paths: list[str], decisions: Document, is_first: bool) -> str:
     stated = [entry.text for entry in decisions.items("Done when")] if is_first else []
     answer = grill.answers(decisions).get(grill.DONE, "")
-    if paths and kinds.kind(bounds.example(paths[0])) == "doc":
-        answer = grill.BY_EYE
-    elif answer == grill.NEW_TEST and grill.keeps_behaviour(demand.text):
-        answer = grill.SAME_TESTS
-    elif answer == grill.NEW_TEST and grill.only_tests(demand.text):
-        answer = "the new or changed tests pass"
+    usual = grill.usual_proof(demand.text, bounds.example(paths[0]) if paths else "")
+    # One answer serves the whole request, so a part that needs another kind of proof gets its own.
+    if answer == grill.NEW_TEST or (usual == grill.BY_EYE and answer in grill.BY_TESTS):
+        answer = usual
     return "; ".join(stated) or answer or "; ".join(e.text for e in decisions.items("Done when")) or grill.BY_EYE
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitforge import bounds, kinds, markdown, outline
-from gitforge.facts import Lead, Place, Ranking, Request
+from gitforge import bounds, kinds, markdown, mentions, outline
+from gitforge.facts import BY_PATH, Lead, Place, Ranking, Request
 from gitforge.markdown import Document, Item, Section, item, span, span_list
 from gitforge.steps import grill
 from gitforge.steps.step import IMPORTED, Context, Problems, Step, pattern_problems
@@ -81,7 +81,11 @@ def _found_for(demand: Item, context: Context, alone: bool) -> Iterator[tuple[st
     # A request that names the page or the settings file to change has said where the change goes.
     if named and all(kinds.kind(bounds.example(given)) in ("doc", "config") for given in named):
         return
-    likely = found.likely
+    for name in mentions.code_names(demand.text) if re.match(r"(?i)(rename|move|remove|delete)\b", demand.text) else ():
+        for place in context.facts.uses(name) if context.facts.definitions(name) else ():
+            yield bounds.escape(place.path), f"{cite(place)} has {span(name)}"
+    # Where the request names a path, its neighbours match by that alone.
+    likely = [lead for lead in found.likely if not named or lead.reason != BY_PATH]
     best = likely[0].likelihood if likely else 0
     for lead in likely if alone else [lead for lead in likely[:3] if lead.likelihood >= best / 3]:
         yield bounds.escape(lead.place.path), _describe(lead)

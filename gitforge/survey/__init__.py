@@ -11,7 +11,7 @@ from gitforge.survey import companions, rank, runners, symbols, words
 from gitforge.survey.corpus import Corpus
 from gitforge.text import Progress, quiet
 
-MOST_CALLERS = 3
+MOST_CALLERS, MOST_USERS = 3, 60
 
 
 class Survey:
@@ -45,14 +45,22 @@ class Survey:
         found = self._corpus.definition_at(path, line)
         return found and found._replace(text=symbols.signature(self._corpus.blob(path), found.line))
 
+    def _having(self, name: str) -> list[str]:
+        terms = words.split(name.encode())
+        return self._corpus.having(self._corpus.postings(terms[0]).rows, "source") if terms else []
+
+    def uses(self, name: str) -> list[Place]:
+        files, word = self._having(name), re.compile(rf"\b{re.escape(name)}\b")
+        found = ((path, word.search(self.text(path))) for path in (files if len(files) <= MOST_USERS else ()))
+        return [Place(path, match.string.count("\n", 0, match.start()) + 1) for path, match in found if match]
+
     def callers(self, definition: Place) -> list[Place]:
-        """Uses of the name in source files; none for a name too common to mean this definition."""
-        corpus, terms = self._corpus, words.split(definition.name.encode())
-        if not terms or len({place.path for place in self.definitions(definition.name)}) > 1:
+        """Calls in source files; none for a name too common to mean this definition."""
+        corpus = self._corpus
+        if len({place.path for place in self.definitions(definition.name)}) > 1:
             return []
-        rows = corpus.postings(terms[0]).rows
         call = re.compile(rf"(?m)^(?![ \t]*(?:#|//|\*|>>>))[^`\n]*?\b{re.escape(definition.name)}(?:\(|::| \{{)")
-        files = [p for p in corpus.having(rows, "source") if kinds.language(p) == kinds.language(definition.path)]
+        files = [p for p in self._having(definition.name) if kinds.language(p) == kinds.language(definition.path)]
         found: dict[str, Place] = {}
         for path in sorted(files, key=lambda path: kinds.folder_of(path) != kinds.folder_of(definition.path))[:30]:
             text = self.text(path)

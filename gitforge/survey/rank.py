@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from gitforge import kinds
-from gitforge.facts import Lead, Place, Ranking, Request
+from gitforge.facts import BY_PATH, Lead, Place, Ranking, Request
 from gitforge.markdown import span_list
 from gitforge.resources import data_text
 from gitforge.survey import signals, words
@@ -108,7 +108,7 @@ def _lead(corpus: Corpus, query: Query, path: str, likelihood: float) -> Lead:
     spelled = list(dict.fromkeys(query.spelled.get(term, term) for term in spot.terms))[:4]
     line, reason = (
         spot.line,
-        f"has the word{'s' * (len(spelled) > 1)} {', '.join(spelled)}" if spelled else "matches by its path",
+        f"has the word{'s' * (len(spelled) > 1)} {', '.join(spelled)}" if spelled else BY_PATH,
     )
     if path in query.frames:
         line, reason = min(query.frames[path][0], corpus.blob(path).count(b"\n")), "is in the stack trace"
