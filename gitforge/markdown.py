@@ -151,7 +151,7 @@ def _item_lines(items: Iterable[Item]) -> Iterator[str]:
 
 @lru_cache(maxsize=32)
 def read(text: str, name: str = "") -> Document:
-    lines, tokens = text.split("\n"), blocks(text)
+    lines, tokens = re.split(r"\r\n?|\n", text), blocks(text)
     _refuse_open_fence(tokens, lines, name)
     title, parts, taken = "", [_Part("", 0)], set[int]()
     for at, token in enumerate(tokens):

@@ -1,7 +1,7 @@
 import contextlib
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from gitforge import markdown, outline, prompt
@@ -61,6 +61,7 @@ def test_code_spans_hold_any_text(texts):
 
 
 @given(noise)
+@example("```\r# ")
 def test_the_readers_take_any_text(text):
     for read in (
         markdown.read,

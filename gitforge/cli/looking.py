@@ -38,6 +38,7 @@ def list_(
         for r, state in zip(rows, states, strict=True)
     )
     terminal.page("".join(lines))
+    terminal.note("\nNext: git forge status SCOPE")
     return 0
 
 
@@ -101,12 +102,13 @@ def verify(
     broken = [row for row in found if row.problem]
     for row in broken:
         terminal.say(f"{row.scope}: {row.problem}", "bad")
+    following = "git forge list" if everything else f"git forge status {found[0].scope}"
     runs = [run for row in found for run in row.runs]
     terminal.say(
         f"{count(len(runs), 'seal')} confirmed" + ("" if everything or not runs else f": {' '.join(runs)}"),
         "good" if runs else None,
     )
-    return terminal.finish({"passed": not broken, "scopes": found}, passed=not broken)
+    return terminal.finish({"passed": not broken, "scopes": found}, None if broken else following, not broken)
 
 
 def check(
@@ -141,7 +143,8 @@ def check(
         )
     for amended in () if names else found.amendments.values():
         show_amendments(terminal, amended)
-    return terminal.finish(found, passed=found.passed)
+    by_hand = found.passed and len(found.scopes) == 1 and not (span or names or github or staged)
+    return terminal.finish(found, f"git forge publish {found.scopes[0]}" if by_hand else None, found.passed)
 
 
 def _for_github(found: "Checked") -> None:

@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from gitforge import bounds, markdown, mentions
+from gitforge import bounds, kinds, markdown, mentions
 from gitforge.markdown import Document, Section, item, span_list
 from gitforge.mentions import Paths
 from gitforge.text import MIB, one_line
 
-MAX_SPEC_BYTES = 2 * MIB
+MAX_SPEC_BYTES = 8 * MIB
 
 
 @dataclass
@@ -56,7 +56,9 @@ def _paths(task: Task, existing: Paths, paths: Paths, unmapped: list[str]) -> li
     unmapped += [
         f"{task.source} names {markdown.span(p)}, which is no path from the root" for p in found if bounds.problem(p)
     ]
-    return [pattern for pattern in found if not bounds.problem(pattern)]
+    # A unit's first path decides its proof, so code comes before the settings and pages beside it.
+    usable = (pattern for pattern in found if not bounds.problem(pattern))
+    return sorted(usable, key=lambda pattern: kinds.kind(bounds.example(pattern)) in ("doc", "config"))
 
 
 def _links(task: Task, names: list[str], known: dict[str, str], what: str, unmapped: list[str]) -> list[str]:

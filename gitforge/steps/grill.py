@@ -119,7 +119,7 @@ def _first_files(context: Context) -> dict[str, str]:
 
 def questions(context: Context) -> list[Question]:
     plan, first = context.outline, _first_files(context)
-    asked = list(dict.fromkeys(_choices(context)))
+    asked = list({question.text: question for question in _choices(context)}.values())
     placed = [*first.values(), *(p for task in context.document(IMPORTED).items("Tasks") for p in task.spans("paths"))]
     if not placed or (IMPORTED in context.files and all(kinds.kind(path) in ("doc", "test") for path in placed)):
         asked.insert(0, Question(WHERE, span_list(_likely_home(context))))

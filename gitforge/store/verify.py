@@ -22,7 +22,7 @@ def verify(store: Store, scopes: list[Snapshot] | None = None) -> list[Verified]
     found: dict[str, Verified] = {}
     for scope in scopes:
         try:
-            if scope.entry("scope.toml") or scope.entry("runs"):
+            if named or scope.entry("scope.toml") or scope.entry("runs"):
                 # A scope that was asked for by name must have a seal; among all, a draft is no fault.
                 runs = scope.verify() or ([scope.seal().run] if named else [])
                 found.setdefault(scope.name, Verified(scope.name, runs, None))
