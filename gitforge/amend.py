@@ -85,9 +85,7 @@ def propose(
     _widen(terms["bounds"], allow, deny)
     _replan(plan["units"], deny, proofs or {})
     amended = Trio(
-        _rebriefed(trio, terms["bounds"], proofs or {}),
-        _written(trio.contract, terms),
-        _written(trio.plan, plan),
+        _rebriefed(trio, terms["bounds"], proofs or {}), _written(trio.contract, terms), _written(trio.plan, plan)
     )
     proposal = reviewed(pipeline.store, scope.name, amended, scope)
     report = {review.FILE: markdown.write(proposal.review)} if staleness.has_steps(scope) else {}

@@ -101,10 +101,7 @@ def _stamped_in(store: Store, head: str, before: dict[str, Any], known: dict[str
         return before or {"head": None, "scopes": []}
     seen = [before["head"]] if before.get("head") else []
     listed = history.commits(store.git, head, "--not", *seen, most=MOST_COMMITS)
-    return {
-        "head": head,
-        "scopes": sorted({*before.get("scopes", ()), *(s for c in listed for s in c.scopes)}),
-    }
+    return {"head": head, "scopes": sorted({*before.get("scopes", ()), *(s for c in listed for s in c.scopes)})}
 
 
 def _read_cache(path: str) -> dict[str, Any]:

@@ -229,9 +229,6 @@ def shape_problems(doc: Document, shape: Mapping[str, Mapping[str, bool]]) -> It
                 yield entry.line, f"{entry.id} has no text; say what it is"
             for key, value in entry.fields:
                 if key not in keys:
-                    yield (
-                        entry.line,
-                        f"{entry.id} has the unknown key {key!r}; use {', '.join(keys) or 'none'}",
-                    )
+                    yield (entry.line, f"{entry.id} has the unknown key {key!r}; use {', '.join(keys) or 'none'}")
                 elif keys[key] and without_spans(value).replace(" and ", " ").strip(" ,;"):
                     yield entry.line, f"{entry.id}'s {key} must be code spans, as in '{key}: `one`, `two`'"

@@ -25,10 +25,7 @@ def without_blobs(text: str) -> str:
 def path_like(text: str) -> list[str]:
     """Words shaped like a path or a file name."""
     text = without_blobs(text)
-    words = [
-        *markdown.spans(text),
-        *_PATH.findall(re.sub(r"https?://\S+", " ", markdown.without_spans(text))),
-    ]
+    words = [*markdown.spans(text), *_PATH.findall(re.sub(r"https?://\S+", " ", markdown.without_spans(text)))]
     tidied = (re.sub(r"[:#]L?\d[\d:-]*$|::.*", "", _unwrapped(word)).replace("\\", "/") for word in words)
     found = (
         word.removeprefix("./")

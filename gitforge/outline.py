@@ -16,10 +16,7 @@ _HEADINGS = {"demands": "Goal", "expected": "Done when", "exclusions": "Leave al
 _PARTS = (
     ("exclusions", r"leave alone|out of scope|non.?goals?|exclu|do not|don.t|off.limits|not in scope"),
     ("expected", r"done when|expect|accept|definition of done|success"),
-    (
-        "background",
-        r"background|context|symptom|notes?\b|steps|reproduc|actual|environment|version|why|motivation",
-    ),
+    ("background", r"background|context|symptom|notes?\b|steps|reproduc|actual|environment|version|why|motivation"),
 )
 
 

@@ -59,9 +59,7 @@ class Pipeline:
             improved = author.outline(text, drawn, commit) if author else drawn
             by = EDIT if page else author.name if author else OFFLINE
             return Draft(
-                f"open: {drawn.title}",
-                {outline.FILE: page or outline.render(improved), **files},
-                {AUTHOR_TRAILER: by},
+                f"open: {drawn.title}", {outline.FILE: page or outline.render(improved), **files}, {AUTHOR_TRAILER: by}
             )
 
         scope = opening.open_scope(self.store, text, drawn.title, first, name, base)
@@ -72,11 +70,7 @@ class Pipeline:
         return self.resume(scope, until=until)
 
     def resume(
-        self,
-        scope: Snapshot,
-        *,
-        until: str | None = None,
-        conflict: Literal["keep", "regenerate"] | None = None,
+        self, scope: Snapshot, *, until: str | None = None, conflict: Literal["keep", "regenerate"] | None = None
     ) -> Snapshot:
         """Runs the steps that are missing or stale. The first failure stops the rest."""
         steps = self._up_to(until)

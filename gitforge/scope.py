@@ -113,10 +113,7 @@ def _sealing(proposal: Proposal, read: Snapshot, now: Snapshot, sign: bool) -> l
     files: dict[str, Content] = {**root, "RUN": f"{run}\n", "CLOSED": None}
     trailers, previous = {RUN_TRAILER: run}, now.run if now.run != run else None
     if previous:
-        trailers |= {
-            "Forge-Supersedes": previous,
-            "Forge-Reason": proposal.why or "the scope's files were edited",
-        }
+        trailers |= {"Forge-Supersedes": previous, "Forge-Reason": proposal.why or "the scope's files were edited"}
     if review.FILE in proposal.root:
         trailers |= {staleness.STEP_TRAILER: review.STEP.name, staleness.AUTHOR_TRAILER: staleness.EDIT}
     event = "sealed" + (f", superseding {previous}: {one_line(trailers['Forge-Reason'])}" if previous else "")
@@ -138,12 +135,7 @@ def resume(scope: Snapshot, run: str, given: Trio | None = None) -> Evidence:
     if run != scope.run:
         successor = next((a.run for a in reversed(amendments(scope)) if a.supersedes == run), scope.run)
         raise Refusal(f"{run} is superseded by {successor}", f"Go on with: git forge run --resume {scope.run}")
-    was = {
-        "goal": sealed.goal,
-        "contract": sealed.contract,
-        "plan": sealed.plan,
-        "planPath": sealed.plan_path,
-    }
+    was = {"goal": sealed.goal, "contract": sealed.contract, "plan": sealed.plan, "planPath": sealed.plan_path}
     now = (given or scope.trio()).values()
     if differing := [key for key in was if seal.canonical(was[key]) != seal.canonical(now[key])]:
         diffs = "\n".join(line for key in differing for line in _diff(key, was[key], now[key]))

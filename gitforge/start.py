@@ -39,8 +39,7 @@ def work_branch(store: Store, scope: Snapshot) -> str:
     branch = WORK + scope.name
     if git.commit(f"refs/heads/{branch}"):
         raise ForgeError(
-            f"{branch} is bound to another scope",
-            f"Bind a branch of your own: git forge start {scope.name} --here",
+            f"{branch} is bound to another scope", f"Bind a branch of your own: git forge start {scope.name} --here"
         )
     if git.commit("refs/heads/work"):
         raise ForgeError(

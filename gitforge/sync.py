@@ -45,15 +45,7 @@ def fetch(store: Store, remote: str) -> None:
     keep = [store.tracking_ref(remote, "")]
     before = store.git.lines("for-each-ref", "--format=%(objectname) %(refname)", *keep)
     store.git.text(
-        "fetch",
-        "-q",
-        "--prune",
-        "--no-tags",
-        "--no-write-fetch-head",
-        "--no-recurse-submodules",
-        "--",
-        remote,
-        refspec,
+        "fetch", "-q", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", remote, refspec
     )
     after = set(store.git.lines("for-each-ref", "--format=%(refname)", *keep))
     for tip, ref in map(str.split, before):
@@ -87,8 +79,7 @@ def reconcile(store: Store, name: str, remote: str, keep: Side | None = None) ->
             merged = merging.merge(Branch(store, name), Snapshot(git, name, local), theirs, remote, keep)
         if local and (dropped := set(Snapshot(git, name, local).runs) - set(merged.verify())):
             raise Refusal(
-                f"{remote} has dropped {dropped.pop()} from {name}",
-                "Restore it there from the branch's history.",
+                f"{remote} has dropped {dropped.pop()} from {name}", "Restore it there from the branch's history."
             )
         if swap(git, ref, merged.tip, local):
             return merged
@@ -117,11 +108,7 @@ def _make_way(store: Store, ours: Snapshot, remote: str) -> str:
 
 
 def sync(
-    store: Store,
-    remote: str | None = None,
-    only: str | None = None,
-    keep: Side | None = None,
-    push: bool = True,
+    store: Store, remote: str | None = None, only: str | None = None, keep: Side | None = None, push: bool = True
 ) -> Synced:
     """One scope's trouble does not hold up the others."""
     git = store.git
@@ -133,11 +120,7 @@ def sync(
         if not (push and outgoing):
             return result
         done = git.call(
-            "push",
-            "--porcelain",
-            "--",
-            result.remote,
-            *(f"{tip}:{store.ref(n)}" for n, tip in outgoing.items()),
+            "push", "--porcelain", "--", result.remote, *(f"{tip}:{store.ref(n)}" for n, tip in outgoing.items())
         )
         result.sent.extend(
             n for n in outgoing if re.search(rf"(?m)^[ *=]\t\w+:{re.escape(store.ref(n))}\t", to_text(done.stdout))

@@ -7,11 +7,7 @@ from gitforge.text import Progress, quiet
 
 
 def choose(
-    git: Git,
-    model: str | None = None,
-    agent: str | None = None,
-    offline: bool = False,
-    progress: Progress = quiet,
+    git: Git, model: str | None = None, agent: str | None = None, offline: bool = False, progress: Progress = quiet
 ) -> Author | None:
     """The author that the user asked for, by a flag or in git config. A key in the environment asks for none."""
     if sum(map(bool, (model, agent, offline))) > 1:

@@ -64,10 +64,7 @@ class Plan(Answer):
     @classmethod
     def of(cls, drawn: Outline) -> "Plan":
         return cls(
-            title=drawn.title,
-            demands=[*drawn.demands],
-            expected=[*drawn.expected],
-            exclusions=[*drawn.exclusions],
+            title=drawn.title, demands=[*drawn.demands], expected=[*drawn.expected], exclusions=[*drawn.exclusions]
         )
 
     def outline(self, drawn: Outline) -> Outline:

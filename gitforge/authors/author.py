@@ -74,9 +74,7 @@ class Author(ABC):
             return improved
 
         asked = fill(
-            "prompts/outline.md",
-            prompt=markdown.fenced(_clipped(prompt)),
-            draft=Plan.of(drawn).model_dump_json(),
+            "prompts/outline.md", prompt=markdown.fenced(_clipped(prompt)), draft=Plan.of(drawn).model_dump_json()
         )
         return self._ask("outline", asked, Plan, base, accept)
 

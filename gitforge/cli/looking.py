@@ -71,9 +71,7 @@ def status(scope: Scope = None, as_json: Json = False) -> int:
 
 
 def show(
-    scope: Scope = None,
-    file: Annotated[str | None, Argument(help="By default GOAL.md.")] = None,
-    as_json: Json = False,
+    scope: Scope = None, file: Annotated[str | None, Argument(help="By default GOAL.md.")] = None, as_json: Json = False
 ) -> int:
     """Print a file of a scope."""
     store, terminal = opened(as_json)

@@ -77,10 +77,7 @@ def _fields(terminal: Terminal, found: dict[str, Any]) -> None:
     terminal.field("Assumed", assumed)
     terminal.field("Unmapped", found["unmapped"], "wait", most=8)
     terminal.field(
-        "Overlap",
-        (f"{other}: {' '.join(shared)}" for other, shared in found["overlaps"].items()),
-        "wait",
-        most=3,
+        "Overlap", (f"{other}: {' '.join(shared)}" for other, shared in found["overlaps"].items()), "wait", most=3
     )
     terminal.field("Review", filter(None, [found["review"]]), "good" if found["review"] == "pass" else "bad")
     terminal.field("", found["findings"], "wait", most=6)
@@ -93,8 +90,7 @@ def new(
     base: Base = None,
     until: Until = None,
     own: Annotated[
-        str | None,
-        Option("--outline", metavar="FILE", help="Start from your own outline, in HTML or Markdown."),
+        str | None, Option("--outline", metavar="FILE", help="Start from your own outline, in HTML or Markdown.")
     ] = None,
     no_input: NoInput = False,
     offline: Offline = False,

@@ -25,8 +25,7 @@ from gitforge.text import count, some
 
 Approve = Annotated[bool, Option("--yes", "-y", help="Approve the plan's commands in this clone without being asked.")]
 SignOff = Annotated[
-    list[str] | None,
-    Option(metavar="UNIT", help="Your word for a unit that no command can decide. May be repeated."),
+    list[str] | None, Option(metavar="UNIT", help="Your word for a unit that no command can decide. May be repeated.")
 ]
 Remote = Annotated[str | None, Option(metavar="NAME", help="By default the one that git push would use.")]
 
@@ -103,9 +102,7 @@ def council(
             terminal.progress(f"{member.name}: {member.tokens['input']:,} tokens in, {member.tokens['output']:,} out")
     for vote in decision.votes:
         terminal.field(
-            vote.member,
-            [f"{vote.vote:7}  {vote.reason}"],
-            {voting.GO: "good", voting.NO_GO: "bad"}.get(vote.vote),
+            vote.member, [f"{vote.vote:7}  {vote.reason}"], {voting.GO: "good", voting.NO_GO: "bad"}.get(vote.vote)
         )
     goes = decision.passed or bool(decision.overruled)
     terminal.say("GO" if decision.passed else "NO_GO" + ", overruled" * goes, "bold")
@@ -141,11 +138,7 @@ def prove(
 
 
 def validate(
-    scope: Scope = None,
-    sign_off: SignOff = None,
-    rev: Rev = None,
-    yes: Approve = False,
-    as_json: Json = False,
+    scope: Scope = None, sign_off: SignOff = None, rev: Rev = None, yes: Approve = False, as_json: Json = False
 ) -> int:
     """Trace each requirement to evidence, and see the tests fail without the change."""
     store, terminal, found = scoped(scope, as_json)
@@ -168,8 +161,7 @@ def go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: AgentAuthor 
     if agent:
         run = build.build(run, agent, terminal.progress)
         terminal.field(
-            "Tokens",
-            [f"{agent.tokens['input']:,} in, {agent.tokens['output']:,} out"] * any(agent.tokens.values()),
+            "Tokens", [f"{agent.tokens['input']:,} in, {agent.tokens['output']:,} out"] * any(agent.tokens.values())
         )
     work = find_work(Bindings(store), run.scope)
     if work is None or not work.commits:
@@ -182,11 +174,7 @@ def go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: AgentAuthor 
 
 
 def publish(
-    scope: Scope = None,
-    remote: Remote = None,
-    sign_off: SignOff = None,
-    yes: Yes = False,
-    as_json: Json = False,
+    scope: Scope = None, remote: Remote = None, sign_off: SignOff = None, yes: Yes = False, as_json: Json = False
 ) -> int:
     """Prove and validate what is missing, ask for approval, and push the work with its scope."""
     store, terminal, found = scoped(scope, as_json)
@@ -202,8 +190,7 @@ def publish(
         return terminal.finish(outcome, _after(run, result), passed=False)
     metrics = work.metrics()
     terminal.field(
-        "Changes",
-        [f"{count(metrics['files_changed'], 'file')}, +{metrics['lines_added']} -{metrics['lines_deleted']}"],
+        "Changes", [f"{count(metrics['files_changed'], 'file')}, +{metrics['lines_added']} -{metrics['lines_deleted']}"]
     )
     show_amendments(terminal, amendments(run.scope))
     if not publishing.is_approved(run, work):

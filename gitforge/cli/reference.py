@@ -45,9 +45,5 @@ def manual() -> str:
 
     lines = []
     for usage, purpose, rows in _described():
-        lines += [
-            f".SS {roff(usage)}",
-            roff(purpose),
-            *(f".TP\n.B {roff(name)}\n{roff(text)}" for name, text in rows),
-        ]
+        lines += [f".SS {roff(usage)}", roff(purpose), *(f".TP\n.B {roff(name)}\n{roff(text)}" for name, text in rows)]
     return fill("manual.roff", commands="\n".join(lines))

@@ -50,8 +50,7 @@ def _seal(store: Store, terminal: Terminal, proposal: gate.Proposal, yes: bool, 
         if terminal.interactive:
             return None
         raise ForgeError(
-            "sealing is a person's decision, and there is no terminal to ask on",
-            "A person agrees by adding --yes.",
+            "sealing is a person's decision, and there is no terminal to ask on", "A person agrees by adding --yes."
         )
     scope = gate.commit(store, proposal, sign)
     terminal.say(f"\nSealed {proposal.run}", "good")
@@ -83,8 +82,7 @@ def run(
     ] = None,
     name: Name = None,
     resume: Annotated[
-        str | None,
-        Option(metavar="RUN-ID", help="Confirm this run, and go on from the first gate not yet passed."),
+        str | None, Option(metavar="RUN-ID", help="Confirm this run, and go on from the first gate not yet passed.")
     ] = None,
     agent: Agent = None,
     sign: Sign = False,

@@ -17,11 +17,7 @@ class Checked(NamedTuple):
 
 
 def check(
-    store: Store,
-    span: str | None = None,
-    scope: str | None = None,
-    strict: bool = False,
-    staged: bool = False,
+    store: Store, span: str | None = None, scope: str | None = None, strict: bool = False, staged: bool = False
 ) -> Checked:
     """With no range, judges all that HEAD adds to the trunk, pushed or not."""
     gate, claim = PushGate(store), store.resolve(scope) if scope else None

@@ -66,12 +66,7 @@ class Bench:
             if reason := output.why_not_run(ran) or (ran.code and f"exit {ran.code}"):
                 failing = some(output.failed_tests(ran), 3)
                 return Proof(
-                    unit.id,
-                    FAILED,
-                    reason + f": {failing}" * bool(failing),
-                    expanded,
-                    ran.tail(),
-                    str(ran.log),
+                    unit.id, FAILED, reason + f": {failing}" * bool(failing), expanded, ran.tail(), str(ran.log)
                 )
         return Proof(unit.id, PASSED, commands=expanded)
 

@@ -67,8 +67,7 @@ def push(run: Run, work: Work, remote: str | None = None) -> str:
         scope = sync.reconcile(run.store, name, remote)
         if scope.run != run.id:
             raise Refusal(
-                f"{remote} has amended {name} to {scope.run}",
-                f"Prove it under that run: git forge publish {name}",
+                f"{remote} has amended {name} to {scope.run}", f"Prove it under that run: git forge publish {name}"
             )
         refspecs = (f"{work.tip}:refs/heads/{branch}", f"{scope.tip}:{run.store.ref(name)}")
         done = git.call("push", "--atomic", "--porcelain", "--", remote, *refspecs)

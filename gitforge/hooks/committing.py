@@ -33,10 +33,7 @@ def _scope(git: Git, branch: str, replaying: bool) -> str | None:
     from gitforge.store import Store
     from gitforge.store.binding import Bindings
 
-    binding, authored = (
-        Bindings(Store(git)).of(branch),
-        re.match(r"@(\d+)", os.environ.get("GIT_AUTHOR_DATE", "")),
-    )
+    binding, authored = (Bindings(Store(git)).of(branch), re.match(r"@(\d+)", os.environ.get("GIT_AUTHOR_DATE", "")))
     return binding.scope if binding and not (replaying and authored and int(authored[1]) < binding.since) else None
 
 
@@ -59,13 +56,7 @@ def _stamp(git: Git, path: str, scope: str, replace: bool, edited: bool) -> None
     elif meaning.startswith("#"):  # interpret-trailers would take it for a comment
         stamped = f"{bare.rstrip()}\n\n{stamp}\n"
     else:
-        adding = (
-            "interpret-trailers",
-            "--no-divider",
-            "--where=end",
-            "--if-missing=add",
-            f"--trailer={stamp}",
-        )
+        adding = ("interpret-trailers", "--no-divider", "--where=end", "--if-missing=add", f"--trailer={stamp}")
         stamped = git.text(*adding, stdin=to_bytes(bare.removesuffix("\n") + "\n")) + "\n"
     with open(path, "wb") as file:
         file.write(to_bytes(stamped))

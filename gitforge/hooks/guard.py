@@ -46,7 +46,6 @@ def pre_edit(given: bytes) -> int:
         return 0
     found = stray_objection(binding.scope, path, rule)
     print(
-        f"git forge: edit refused\n{describe([found._replace(hint=found.hint.partition(chr(10))[2])])}",
-        file=sys.stderr,
+        f"git forge: edit refused\n{describe([found._replace(hint=found.hint.partition(chr(10))[2])])}", file=sys.stderr
     )
     return BLOCK

@@ -24,8 +24,7 @@ def read(given: str) -> spec.Spec:
     found: spec.Spec | None = next(filter(None, (importer.load(place) for importer in IMPORTERS)), None)
     if found is None:
         raise ForgeError(
-            f"{given} is no spec that can be imported",
-            f"Looked for {'; '.join(i.LOOKS_FOR for i in IMPORTERS)}.",
+            f"{given} is no spec that can be imported", f"Looked for {'; '.join(i.LOOKS_FOR for i in IMPORTERS)}."
         )
     if not found.requirements:
         found.unmapped.append("no requirement was recognised, so each task stands as one")

@@ -113,7 +113,6 @@ def document(spec: Spec, existing: Paths) -> Document:
         Section("Requirements", tuple(requirements)),
         Section("Tasks", tuple(tasks)),
         Section(
-            "Not mapped",
-            tuple(item(f"M{n}", one_line(text)) for n, text in enumerate(dict.fromkeys(unmapped), 1)),
+            "Not mapped", tuple(item(f"M{n}", one_line(text)) for n, text in enumerate(dict.fromkeys(unmapped), 1))
         ),
     )

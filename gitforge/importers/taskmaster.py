@@ -67,9 +67,7 @@ def load(path: Path) -> Spec | None:
         f"Tasks: {entries[0].title}" if entries else "",
         [
             Requirement(
-                str(e.id),
-                ": ".join(filter(None, [e.title, e.description])),
-                [e.strategy] if e.strategy else [],
+                str(e.id), ": ".join(filter(None, [e.title, e.description])), [e.strategy] if e.strategy else []
             )
             for e in entries
         ],

@@ -54,10 +54,7 @@ def install(git: Git, events: list[str]) -> None:
             continue
         taken = config.exists() and re.search(rf"(?m)^({'|'.join(events)}):", config.read_text(encoding="utf-8"))
         if taken or config.suffix not in (".yml", ".yaml") or git.at(str(top)).text("ls-files", config.name):
-            raise ForgeError(
-                f"the hooks are not installed: {config} is yours to edit",
-                f"Merge this into it:\n{block}",
-            )
+            raise ForgeError(f"the hooks are not installed: {config} is yours to edit", f"Merge this into it:\n{block}")
         _set_block(config, block)
     _set_block(Path(git.layout.common_dir, "info", "exclude"), f"/lefthook-local.yml\n/{_SCRIPTS}/*/git-forge/\n")
 

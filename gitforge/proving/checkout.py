@@ -17,12 +17,7 @@ from gitforge.text import Progress
 
 DEFAULT_TIMEOUT = 1800
 
-_SETTINGS = {
-    "core.hooksPath": os.devnull,
-    "core.autocrlf": "false",
-    "core.fsmonitor": "false",
-    "gc.auto": "0",
-}
+_SETTINGS = {"core.hooksPath": os.devnull, "core.autocrlf": "false", "core.fsmonitor": "false", "gc.auto": "0"}
 
 
 def _clone(source: Git, commit: str, folder: Path) -> Git:
@@ -91,13 +86,7 @@ class Checkout:
         self.git.text("update-index", "-z", "--index-info", stdin=to_bytes("".join(records)))
         identity = ("-c", "user.name=git-forge", "-c", "user.email=git-forge@localhost")
         without = self.git.text(
-            *identity,
-            "commit-tree",
-            "-p",
-            self.commit,
-            "-m",
-            "Without the change",
-            self.git.text("write-tree"),
+            *identity, "commit-tree", "-p", self.commit, "-m", "Without the change", self.git.text("write-tree")
         )
         self.git.text("reset", "-q", self.commit)
         self.commit = without

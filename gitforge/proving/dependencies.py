@@ -13,15 +13,7 @@ from gitforge.git import Git
 from gitforge.resources import data_file
 
 # These would make a tool read or write the user's own environment and build folders.
-_POINTERS = (
-    "VIRTUAL_ENV",
-    "CARGO_TARGET_DIR",
-    "UV_PROJECT_ENVIRONMENT",
-    "PYTHONPATH",
-    "NODE_PATH",
-    "GOWORK",
-    "OLDPWD",
-)
+_POINTERS = ("VIRTUAL_ENV", "CARGO_TARGET_DIR", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "NODE_PATH", "GOWORK", "OLDPWD")
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 
 

@@ -43,13 +43,7 @@ def run(
     began, wait = time.monotonic(), 3.0
     with log.open("wb") as out, open(stdin or os.devnull, "rb") as given:
         process = subprocess.Popen(
-            ["sh", "-c", command],
-            cwd=folder,
-            env=env,
-            stdin=given,
-            stdout=out,
-            stderr=out,
-            start_new_session=True,
+            ["sh", "-c", command], cwd=folder, env=env, stdin=given, stdout=out, stderr=out, start_new_session=True
         )
         try:
             while process.poll() is None and (left := timeout - (time.monotonic() - began)) > 0:

@@ -18,10 +18,7 @@ _SOURCES = (grill.FILE, research.FILE, prototype.FILE, prd.FILE, issues.FILE)
 
 def _bounds(context: Context) -> dict[str, list[str]]:
     non_goals = context.document(prd.FILE).items("Non-goals")
-    deny = [
-        *grill.denied(context.document(grill.FILE)),
-        *(p for entry in non_goals for p in entry.spans("paths")),
-    ]
+    deny = [*grill.denied(context.document(grill.FILE)), *(p for entry in non_goals for p in entry.spans("paths"))]
     allow = [
         *research.allowed(context.document(research.FILE)),
         *map(research.pattern, context.document(prototype.FILE).items("Spike")),
@@ -85,8 +82,7 @@ def draft(context: Context) -> Document:
         Section("Bounds", prose=bounds_prose(_bounds(context))),
         Section("Where to start", (*starts, *_without("for", tuple(leads)))),
         Section(
-            "Units",
-            _without("paths", units.items("Units")) if len(units.items("Units")) == 1 else units.items("Units"),
+            "Units", _without("paths", units.items("Units")) if len(units.items("Units")) == 1 else units.items("Units")
         ),
         Section("Notes", prose=markdown.quoted(notes) if (notes := "\n\n".join(_notes(context))) else ""),
         Section("Background", prose="\n\n".join(background)),

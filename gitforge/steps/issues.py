@@ -61,12 +61,7 @@ def _grouped(context: Context) -> Iterator[Item]:
         proof = _proof(title, paths[name], members[0].value("accept"), context)
         covers = ", ".join(entry.id for entry in members)
         yield item(
-            name,
-            one_line(title, 200),
-            covers=covers,
-            needs=", ".join(before),
-            paths=span_list(paths[name]),
-            **proof,
+            name, one_line(title, 200), covers=covers, needs=", ".join(before), paths=span_list(paths[name]), **proof
         )
 
 
@@ -82,11 +77,7 @@ def _from_tasks(tasks: Sequence[Item], context: Context) -> Iterator[Item]:
         covered.update(covers)
         links = {key: task.value(key) for key in ("needs", "paths", "from")}
         yield item(
-            task.id,
-            task.text,
-            covers=", ".join(covers),
-            **links,
-            **_proof(task.text, task.spans("paths"), "", context),
+            task.id, task.text, covers=", ".join(covers), **links, **_proof(task.text, task.spans("paths"), "", context)
         )
     if rest := [entry.id for entry in requirements if entry.id not in covered]:
         needed = {name for task in tasks for name in task.ids("needs")}

@@ -38,9 +38,7 @@ def draft(context: Context) -> Document:
         for number, entry in enumerate(decisions.items("Exclusions"), 1)
     )
     return markdown.document(
-        context.outline.title,
-        Section("Requirements", tuple(requirements)),
-        Section("Non-goals", tuple(non_goals)),
+        context.outline.title, Section("Requirements", tuple(requirements)), Section("Non-goals", tuple(non_goals))
     )
 
 

@@ -181,20 +181,14 @@ def citation_problems(items: Iterable[Item], context: Context) -> Problems:
         elif not line and (reason := bounds.problem(path)):
             yield entry.line, reason
         elif line and path not in context.facts.paths.files:
-            yield (
-                entry.line,
-                f"{entry.id} cites {path}, which is not in the base commit; a new file has no line",
-            )
+            yield (entry.line, f"{entry.id} cites {path}, which is not in the base commit; a new file has no line")
         elif line > context.facts.text(path).count("\n") + 1:
             yield entry.line, f"{entry.id} cites line {line} of {path}, which is shorter; cite a real line"
 
 
 def _check(document: Document, context: Context) -> Problems:
     if not document.items("Leads"):
-        yield (
-            1,
-            "there is no file to change; name one in the prompt, or add '- L1 `path` why' under '## Leads'",
-        )
+        yield (1, "there is no file to change; name one in the prompt, or add '- L1 `path` why' under '## Leads'")
     yield from citation_problems(document.items("Leads", "Tests", "Companions"), context)
     yield from pattern_problems(document.items("Test commands"))
     for entry in document.items("Test commands"):
@@ -213,11 +207,6 @@ STEP = Step(
     FILE,
     draft,
     _subject,
-    shape={
-        "Leads": {"for": False},
-        "Tests": {},
-        "Companions": {},
-        "Test commands": {"all": True, "paths": True},
-    },
+    shape={"Leads": {"for": False}, "Tests": {}, "Companions": {}, "Test commands": {"all": True, "paths": True}},
     check=_check,
 )

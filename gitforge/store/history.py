@@ -62,11 +62,7 @@ def changes(git: Git, listed: Iterable[Commit]) -> dict[str, list[Change]]:
     by_parents: dict[int, list[str]] = {}
     for commit in listed:
         by_parents.setdefault(min(max(len(commit.parents), 1), 3), []).append(commit.oid)
-    commands = {
-        1: ("diff-tree", "--stdin", "--root"),
-        2: (*_LOG, "--remerge-diff"),
-        3: ("diff-tree", "--stdin", "-c"),
-    }
+    commands = {1: ("diff-tree", "--stdin", "--root"), 2: (*_LOG, "--remerge-diff"), 3: ("diff-tree", "--stdin", "-c")}
     found: dict[str, list[Change]] = {oid: [] for oids in by_parents.values() for oid in oids}
     for parents, oids in by_parents.items():
         found |= _parse(git.fields(*commands[parents], *_RAW, stdin=lines_in(oids)))

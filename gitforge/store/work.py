@@ -186,10 +186,7 @@ def bound_branches(bindings: Bindings) -> dict[str, tuple[str, str]]:
 
 
 def find_work(
-    bindings: Bindings,
-    scope: Snapshot,
-    rev: str | None = None,
-    bound: dict[str, tuple[str, str]] | None = None,
+    bindings: Bindings, scope: Snapshot, rev: str | None = None, bound: dict[str, tuple[str, str]] | None = None
 ) -> Work | None:
     """The scope's work at `rev`, or wherever it is found first. None if it has no branch and no commits."""
     if rev:

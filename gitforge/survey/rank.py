@@ -106,10 +106,7 @@ def _lead(corpus: Corpus, query: Query, path: str, likelihood: float) -> Lead:
     order = {name: (-weight, at) for at, (name, weight) in enumerate(query.names.items())}
     defined.sort(key=lambda p: (order[words.exact(p.name)][0], not p.name[0].islower(), order[words.exact(p.name)]))
     spelled = list(dict.fromkeys(query.spelled.get(term, term) for term in spot.terms))[:4]
-    line, reason = (
-        spot.line,
-        f"has the word{'s' * (len(spelled) > 1)} {', '.join(spelled)}" if spelled else BY_PATH,
-    )
+    line, reason = (spot.line, f"has the word{'s' * (len(spelled) > 1)} {', '.join(spelled)}" if spelled else BY_PATH)
     if path in query.frames:
         line, reason = min(query.frames[path][0], corpus.blob(path).count(b"\n")), "is in the stack trace"
     elif defined and corpus.kinds[path] == "source":

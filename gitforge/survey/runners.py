@@ -35,9 +35,7 @@ def _manifests(corpus: Corpus, path: str, *names: str) -> Iterator[tuple[str, st
 def _runner(manifest: str, command: str, arguments: str = "{changed_tests}", everything: str = "") -> Runner:
     folder = kinds.folder_of(manifest)
     return Runner(
-        in_folder(folder, f"{command} {arguments}".strip()),
-        in_folder(folder, everything or command),
-        manifest,
+        in_folder(folder, f"{command} {arguments}".strip()), in_folder(folder, everything or command), manifest
     )
 
 
@@ -131,9 +129,7 @@ def _java(corpus: Corpus, path: str) -> Runner | None:
     if not maven:
         return _runner(manifests[-1], f"{program} test", "")
     return _runner(
-        manifests[-1],
-        f"{program} -B test",
-        "-Dtest={changed_classes} -Dsurefire.failIfNoSpecifiedTests=false",
+        manifests[-1], f"{program} -B test", "-Dtest={changed_classes} -Dsurefire.failIfNoSpecifiedTests=false"
     )
 
 
