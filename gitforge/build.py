@@ -63,7 +63,7 @@ def _judge(run: Run, unit: Unit, tip: str | None, tree: str, agent: str, progres
     # Judged as if it were all the work, so that an earlier unit's tests cannot speak for it.
     with proof.bench(run, Work(bindings, run.scope, commit, since=tip), progress) as on:
         (verdict,) = validator.examine(on, [unit], proof.run_units(run, on, [unit], lambda _: False))
-    if verdict.outcome in (*validator.PASSING, *validator.FOR_A_PERSON):
+    if not verdict.failed:
         return Attempt(tree, "accepted", verdict.outcome, commit)
     return Attempt(tree, "unproven", f"{verdict.outcome}: {verdict.reason}", details=verdict.tail)
 

@@ -96,8 +96,6 @@ def _facts(run: Run, work: Work | None) -> dict[str, Any]:
     result = validator.recorded(run, work.tree) if work else None
     position, metrics = measure(run.scope, work)
     verdicts = {verdict.unit: verdict for verdict in result.units} if result else {}
-    tones = {name: "good" if v.outcome in validator.PASSING else "bad" for name, v in verdicts.items()}
-    tones |= {name: "wait" for name, v in verdicts.items() if v.outcome in (*validator.FOR_A_PERSON, validator.WEAK)}
     return {
         "scope": run.scope.name,
         "seal": run.evidence.seal,
@@ -116,7 +114,7 @@ def _facts(run: Run, work: Work | None) -> dict[str, Any]:
         "deleted": result.deleted_tests if result else [],
         "skipped": result.skipped_tests if result else [],
         "verdicts": verdicts,
-        "tones": tones,
+        "tones": {name: verdict.tone for name, verdict in verdicts.items()},
         "files": status.touched(work) if work else [],
         "amendments": amendments(run.scope),
         "votes": council.recorded(run),

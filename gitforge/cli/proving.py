@@ -56,9 +56,7 @@ def _failure(terminal: Terminal, tail: str, log: str = "") -> None:
 
 def _show(terminal: Terminal, result: Validated) -> None:
     for verdict in result.units:
-        waits = verdict.outcome in (*validator.FOR_A_PERSON, validator.WEAK)
-        tone = "wait" if waits else "good" if verdict.outcome in validator.PASSING else "bad"
-        terminal.field(verdict.unit, [verdict.outcome + f": {verdict.reason}" * bool(verdict.reason)], tone)
+        terminal.field(verdict.unit, [verdict.outcome + f": {verdict.reason}" * bool(verdict.reason)], verdict.tone)
         terminal.field("", verdict.flipped, most=4)
         _failure(terminal, verdict.tail)
     terminal.field("Met", filter(None, [some((r for r, met in result.requirements.items() if met), 20)]), "good")
@@ -71,7 +69,7 @@ def _show(terminal: Terminal, result: Validated) -> None:
 def _after(run: Run, result: Validated) -> str:
     if result.passed:
         return f"git forge publish {run.scope.name}"
-    if result.waiting and all(v.outcome in (*validator.PASSING, *validator.FOR_A_PERSON) for v in result.units):
+    if result.needs_sign_off:
         return f"a person checks, then: git forge validate {run.scope.name} " + " ".join(
             f"--sign-off {u}" for u in result.waiting
         )
@@ -181,9 +179,7 @@ def publish(
     run = _approved(store, terminal, found, yes)
     work = _work(run, terminal)
     run, result = _validated(validator.sign_off(run, work, sign_off or ()), work, terminal)
-    if "--sign-off" in _after(run, result) and terminal.agrees(
-        f"Have you checked {some(result.waiting, 99)} yourself?"
-    ):
+    if result.needs_sign_off and terminal.agrees(f"Have you checked {some(result.waiting, 99)} yourself?"):
         run, result = _validated(validator.sign_off(run, work, result.waiting), work, terminal)
     outcome = _named(run) | result._asdict() | {"published": False}
     if not result.passed:

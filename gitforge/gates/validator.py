@@ -29,6 +29,17 @@ class Verdict(NamedTuple):
     flipped: Sequence[str] = ()  # the tests that fail without the change
     tail: str = ""  # shown, never committed
 
+    @property
+    def failed(self) -> bool:
+        """The work itself has to change: no person's word would pass it."""
+        return self.outcome not in (*PASSING, *FOR_A_PERSON)
+
+    @property
+    def tone(self) -> str:
+        if self.failed:
+            return "bad"
+        return "wait" if self.outcome in (*FOR_A_PERSON, WEAK) else "good"
+
 
 class Validated(NamedTuple):
     passed: bool
@@ -42,6 +53,11 @@ class Validated(NamedTuple):
     @property
     def waiting(self) -> list[str]:
         return [verdict.unit for verdict in self.units if verdict.outcome in FOR_A_PERSON]
+
+    @property
+    def needs_sign_off(self) -> bool:
+        """Some units wait for a person, and none has failed."""
+        return not self.passed and bool(self.waiting) and not any(verdict.failed for verdict in self.units)
 
 
 def examine(on: Bench, units: Sequence[Unit], proofs: Sequence[Proof]) -> list[Verdict]:
