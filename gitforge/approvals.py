@@ -7,7 +7,7 @@ from gitforge.errors import Refusal
 from gitforge.git import Git
 from gitforge.seal import RUN_ID
 from gitforge.store import Snapshot
-from gitforge.text import read_file
+from gitforge.text import read_file, write_file
 
 
 def is_approved(git: Git, run: str) -> bool:
@@ -16,9 +16,7 @@ def is_approved(git: Git, run: str) -> bool:
 
 def approve(git: Git, run: str, agent: str = "") -> None:
     """`agent` is the one that the user has set to work on the run, for as long as it is working."""
-    os.makedirs(git.local_path("approved"), exist_ok=True)
-    with open(git.local_path("approved", run), "w", encoding="utf-8") as file:
-        file.write(agent)
+    write_file(git.local_path("approved", run), agent)
 
 
 def interrupted_agent(git: Git, run: str) -> str:

@@ -86,8 +86,13 @@ def _inline(text: str) -> str:
     return " ".join(filter(None, (line.strip() for line in text.splitlines())))
 
 
+def _fence(text: str) -> str:
+    """More backticks than any run of them in the text."""
+    return "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+
+
 def span(text: str) -> str:
-    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    fence = _fence(text)
     pad = " " if text[:1] in "` " or text[-1:] in "` " else ""
     return f"{fence}{pad}{text}{pad}{fence}"
 
@@ -101,13 +106,13 @@ def spans(text: str) -> list[str]:
     return [body[1:-1] if body[0] == body[-1] == " " and body.strip() else body for body in found]
 
 
-def without_spans(text: str, filler: str = " ") -> str:
-    return _SPAN.sub(filler, text)
+def without_spans(text: str) -> str:
+    return _SPAN.sub(" ", text)
 
 
-def fenced(text: str, language: str = "") -> str:
-    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
-    return f"{fence}{language}\n{text.rstrip(chr(10))}\n{fence}"
+def fenced(text: str) -> str:
+    fence = _fence(text).ljust(3, "`")
+    return f"{fence}\n{text.rstrip(chr(10))}\n{fence}"
 
 
 def quoted(text: str) -> str:

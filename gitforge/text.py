@@ -44,6 +44,13 @@ def read_file(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
         raise ForgeError(f"cannot read {path}: {error.strerror}", "Check the path.") from None
 
 
+def write_file(path: str | os.PathLike[str], text: str) -> None:
+    """Writes UTF-8, making the folders on the way."""
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    with open(path, "w", encoding="utf-8") as file:
+        file.write(text)
+
+
 def as_seen(text: str) -> str:
     """Text copied from a terminal or a page, without its colour codes and no-break spaces."""
     return re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text).replace("\xa0", " ")

@@ -1,6 +1,5 @@
 """Commands that draft a scope."""
 
-import os
 import shlex
 from typing import Annotated, Any
 
@@ -15,7 +14,7 @@ from gitforge.pipeline import Pipeline, investigate
 from gitforge.prompt import MAX_PROMPT_BYTES, draw
 from gitforge.steps import Question, grill
 from gitforge.store import Snapshot, Store
-from gitforge.text import one_line, read_file
+from gitforge.text import one_line, read_file, write_file
 
 Prompt = Annotated[str | None, Argument(help="What should change, in your own words.")]
 PromptFile = Annotated[
@@ -145,25 +144,19 @@ def edit(
     path = editing.editable(found, file or scope)
     kept = editing.draft_path(found, path)
     if source is None:
-        _save(kept, found.text(path) or "")
+        write_file(kept, found.text(path) or "")
         terminal.edit(kept)
     text = read_file(source or kept)
     try:
         edited = editing.edit(store, found, path, text)
     except ForgeError as error:
         if source in (None, "-"):
-            _save(source := f"{kept}.rejected", text)
+            write_file(source := f"{kept}.rejected", text)
         again = f"Your text is kept. Mend it, then: git forge edit {found.name} {path} -F {shlex.quote(source or kept)}"
         raise ForgeError(error.message, f"{error.hint}\n{again}".strip()) from None
     terminal.say(f"{path} is {'unchanged' if edited.tip == found.tip else 'committed'}")
     following = f"git forge amend {found.name} --why '...'" if found.run else f"git forge continue {found.name}"
     return terminal.finish({"scope": found.name, "file": path, "changed": edited.tip != found.tip}, following)
-
-
-def _save(path: str, text: str) -> None:
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "w", encoding="utf-8") as file:
-        file.write(text)
 
 
 def research(prompt: Prompt = None, file: PromptFile = None, base: Base = None, as_json: Json = False) -> int:

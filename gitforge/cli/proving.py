@@ -21,7 +21,7 @@ from gitforge.store import Snapshot, Store
 from gitforge.store.amendments import amendments
 from gitforge.store.binding import Bindings
 from gitforge.store.work import Work, find_work, require_work
-from gitforge.text import count, some
+from gitforge.text import count, some, write_file
 
 Approve = Annotated[bool, Option("--yes", "-y", help="Approve the plan's commands in this clone without being asked.")]
 SignOff = Annotated[
@@ -220,8 +220,6 @@ def report(
         terminal.say(page.rstrip())
         return terminal.finish(_named(run) | {"html": page})
     path = os.path.abspath(output or store.git.local_path("reports", f"{found.name}.html"))
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "w", encoding="utf-8") as file:
-        file.write(page)
+    write_file(path, page)
     terminal.say(path)
     return terminal.finish(_named(run) | {"path": path})

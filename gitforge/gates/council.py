@@ -15,7 +15,7 @@ from gitforge.store import history
 from gitforge.store.binding import Bindings
 from gitforge.store.work import Work, find_work
 from gitforge.survey import Survey
-from gitforge.text import Progress, count, one_line, quiet, some
+from gitforge.text import Progress, as_data, count, one_line, quiet, some
 
 GO, NO_GO, ABSTAIN = "GO", "NO_GO", "ABSTAIN"
 MOST_REQUIREMENTS_A_PROOF = 10
@@ -146,7 +146,6 @@ def recorded(run: Run) -> list[Vote]:
 
 
 def _record(run: Run, decision: Decision) -> Decision:
-    stored = decision._asdict() | {"votes": [vote._asdict() for vote in decision.votes]}
     outcome = f"NO_GO overruled: {decision.overruled}" if decision.overruled else GO if decision.passed else NO_GO
-    run.record(f"council: {outcome}", {run.evidence.council_path: stored})
+    run.record(f"council: {outcome}", {run.evidence.council_path: as_data(decision)})
     return decision

@@ -8,14 +8,19 @@ from gitforge.gates import validator
 from gitforge.gates.recording import Run
 from gitforge.gates.validator import Validated
 from gitforge.git import to_text
+from gitforge.lifecycle import GateResult
 from gitforge.store.work import Work
 from gitforge.text import Progress, quiet
+
+
+def _check(run: Run, work: Work, stage: str, **assumed: int) -> GateResult:
+    return run.evidence.lifecycle.check(stage, run.evidence.metrics(work.tree) | work.metrics() | assumed)
 
 
 def ensure_validated(run: Run, work: Work, progress: Progress = quiet) -> tuple[Run, Validated]:
     """Runs the Proof and the Validator, unless they have passed at this tree."""
     stored = validator.recorded(run, work.tree)
-    if stored and run.evidence.lifecycle.check("proven", run.evidence.metrics(work.tree) | work.metrics()).passed:
+    if stored and _check(run, work, "proven").passed:
         return run, stored
     return validator.validate(run, work, progress)
 
@@ -25,13 +30,13 @@ def is_approved(run: Run, work: Work) -> bool:
 
 
 def park(run: Run, work: Work) -> Run:
-    _require(run, work, "proven", {})
+    _require(run, work, "proven")
     parked = {run.evidence.tree_path("park", work.tree): {"tree": work.tree, "waits_for": "a person's approval"}}
     return run.record(f"park: {work.tree[:12]} waits for approval", parked)
 
 
 def approve(run: Run, work: Work) -> Run:
-    _require(run, work, "published", {"approved": 1})
+    _require(run, work, "published", approved=1)
     if is_approved(run, work):
         return run
     who = work.git.identity()
@@ -43,8 +48,8 @@ def approve(run: Run, work: Work) -> Run:
     return run.record(f"publish: {work.tree[:12]} approved", {**files, **approval})
 
 
-def _require(run: Run, work: Work, stage: str, assumed: dict[str, int]) -> None:
-    result = run.evidence.lifecycle.check(stage, run.evidence.metrics(work.tree) | work.metrics() | assumed)
+def _require(run: Run, work: Work, stage: str, **assumed: int) -> None:
+    result = _check(run, work, stage, **assumed)
     if not result.passed:
         raise Refusal("; ".join(map(str, result.failures)), f"See: git forge status {run.scope.name}")
 
@@ -60,7 +65,7 @@ def destination(work: Work, remote: str | None) -> tuple[str, str]:
 
 def push(run: Run, work: Work, remote: str | None = None) -> str:
     """Pushes the approved commit, wherever its branch has moved since, and the scope: both or neither."""
-    _require(run, work, "published", {})
+    _require(run, work, "published")
     git, name, (remote, branch) = work.git, run.scope.name, destination(work, remote)
     for _ in range(sync.ATTEMPTS):
         sync.fetch(run.store, remote)

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from gitforge.resources import data_text
+from gitforge.text import write_file
 
 _PLACES = {
     "git-forge.1": "man/man1/git-forge.1",
@@ -18,9 +19,8 @@ def data_home() -> Path:
 
 def install() -> None:
     for source, place in _PLACES.items():
-        (data_home() / place).parent.mkdir(parents=True, exist_ok=True)
         if not (data_home() / place).is_symlink():  # pipx links the page itself
-            (data_home() / place).write_text(data_text(source), encoding="utf-8")
+            write_file(data_home() / place, data_text(source))
 
 
 def uninstall() -> None:

@@ -7,7 +7,7 @@ from typing import Any
 from gitforge.errors import ForgeError
 from gitforge.resources import data_text
 from gitforge.seal import Source
-from gitforge.text import read_file
+from gitforge.text import read_file, write_file
 
 _SKILLS = (".agents/skills/git-forge/SKILL.md", ".claude/skills/git-forge/SKILL.md")
 _SETTINGS = ".claude/settings.json"
@@ -26,13 +26,8 @@ def _settings(top: Path) -> tuple[dict[str, Any], list[Any]]:
     return settings, hooks["PreToolUse"]
 
 
-def _write(path: Path, text: str) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(text, encoding="utf-8")
-
-
 def _save(top: Path, settings: dict[str, Any]) -> None:
-    _write(top / _SETTINGS, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
+    write_file(top / _SETTINGS, json.dumps(settings, indent=2, ensure_ascii=False) + "\n")
 
 
 def install(top: Path) -> list[str]:
@@ -41,7 +36,7 @@ def install(top: Path) -> list[str]:
         guards.append(_GUARD)
         _save(top, settings)
     for place in _SKILLS:
-        _write(top / place, data_text("SKILL.md"))
+        write_file(top / place, data_text("SKILL.md"))
     return [*_SKILLS, _SETTINGS]
 
 
