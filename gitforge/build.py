@@ -56,7 +56,8 @@ def _judge(run: Run, unit: Unit, tip: str | None, tree: str, agent: str, progres
     if not changes:
         return Attempt(tree, "accepted") if unit.manual else Attempt(tree, "unproven", "no file was changed")
     added = git.text("diff-tree", "-p", "--text", "-U0", tip or EMPTY_TREE, tree)
-    if any(value in line for line in added.split("\n") if line[:1] == "+" for value in secrets.values()):
+    keys = list(secrets.values())
+    if any(key in line for line in added.split("\n") if line[:1] == "+" for key in keys):
         return Attempt(tree, "strayed", "a file holds a key from the environment")
     trailers = {history.SCOPE_TRAILER: run.scope.name, UNIT_TRAILER: unit.id, AUTHOR_TRAILER: agent}
     commit = commit_tree(git, tree, [tip] if tip else [], message(f"{unit.id}: {unit.title}", trailers))

@@ -58,8 +58,7 @@ def runner(sitting: Sitting) -> tuple[str, str]:
                 must_pass = commands.needs_tests(written) or any(
                     written in u.proof and u.behaviour == "same" for u in run.plan.units
                 )
-                unwritten = not commands.scripts(command).isdisjoint(_yet_to_exist(sitting, command))
-                broken = ran.code in (None, 126, 127) and not unwritten
+                broken = ran.code in (None, 126, 127) and not _yet_to_exist(sitting, command)
                 if broken or (must_pass and (ran.code or output.why_not_run(ran))):
                     return NO_GO, f"{command}: {output.why_not_run(ran) or 'fails before any change'}"
                 tried.append(command)

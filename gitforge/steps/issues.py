@@ -126,10 +126,9 @@ def _keeps(draft: Document, answer: Document) -> Iterator[str]:
     due, covered = ({name for unit in side for name in unit.ids("covers")} for side in (draft.items("Units"), units))
     yield from (f"no unit covers {name}" for name in sorted(due - covered))
     yield from (f"{name} is no requirement" for name in sorted(covered - due))
+    known = {unit.id for unit in units}
     for unit in units:
-        yield from (
-            f"{unit.id} needs {n}, which is no unit" for n in unit.ids("needs") if n not in {u.id for u in units}
-        )
+        yield from (f"{unit.id} needs {n}, which is no unit" for n in unit.ids("needs") if n not in known)
         if unit.spans("proof") and all(map(commands.cannot_fail, unit.spans("proof"))):
             yield f"{unit.id}'s proof cannot fail"
 
