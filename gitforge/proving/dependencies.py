@@ -2,18 +2,18 @@
 
 import json
 import os
-import re
 import shutil
-import subprocess
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from gitforge import kinds
 from gitforge.git import Git
+from gitforge.proving import installers, interpreter, overlay
+from gitforge.proving.interpreter import Interpreter
 from gitforge.resources import data_file
 
-# These would make a tool read or write the user's own environment and build folders.
-_POINTERS = ("VIRTUAL_ENV", "CARGO_TARGET_DIR", "UV_PROJECT_ENVIRONMENT", "PYTHONPATH", "NODE_PATH", "GOWORK", "OLDPWD")
+# These would make a tool read or write the user's own work tree and build folders.
+_POINTERS = ("CARGO_TARGET_DIR", "PYTHONPATH", "NODE_PATH", "GOWORK", "OLDPWD")
 _PYTHON_MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg")
 
 
@@ -33,36 +33,64 @@ def _in_homes(places: list[Path], relative: str) -> Iterator[Path]:
 
 
 def environment(git: Git, root: Path, files: Collection[str], setup: list[str]) -> dict[str, str]:
-    """A plan's `setup` replaces the defaults: its commands install what they need."""
-    places, inherited = homes(git), git.neutral_env
-    env = {name: value for name, value in inherited.items() if name not in _POINTERS}
-    active = inherited.get("VIRTUAL_ENV")
-    path = [entry for entry in env.get("PATH", os.defpath).split(os.pathsep) if os.path.isabs(entry)]
-    # Bytecode is trusted by size and whole seconds, so it could outlive a file that is put back.
-    env |= {"PYTHONDONTWRITEBYTECODE": "1", "PWD": str(root), "CI": inherited.get("CI", "true")}
-    if setup:
-        path = [e for e in path if e != f"{active}/bin" and not any(Path(e).is_relative_to(h) for h in places)]
-        if any(re.search(r"\bpip3? install", command) for command in setup):
-            subprocess.run(["python3", "-m", "venv", root.parent / "venv"], env=env | {"PATH": os.pathsep.join(path)})
-            env["VIRTUAL_ENV"] = str(root.parent / "venv")
-            path.insert(0, str(root.parent / "venv" / "bin"))
-        return env | {"PATH": os.pathsep.join(path)}
+    """The variables for a checkout's commands. Whatever these install lands beside `root`, and goes when it does."""
+    places = homes(git)
+    inherited = git.neutral_env
     packages = _packages(files, *_PYTHON_MANIFESTS)
-    venvs = [
-        v for p in packages for name in (".venv", "venv") for v in _in_homes(places, f"{p}/{name}/bin".lstrip("/"))
-    ]
-    site = root.parent / "site"
-    site.mkdir(exist_ok=True)
-    shutil.copy(data_file("sitecustomize.py.txt"), site / "sitecustomize.py")
-    sources = [
-        folder for p in packages if (folder := root / p / "src").is_dir() and not (folder / "__init__.py").exists()
-    ]
-    given = [os.path.join(root, entry) for entry in inherited.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    return env | {
-        "PATH": os.pathsep.join(map(str, [*venvs[:1], root / "node_modules" / ".bin", *path])),
-        "PYTHONPATH": os.pathsep.join(map(str, [site, *sources, root, *given])),
+    env = {name: value for name, value in inherited.items() if name not in _POINTERS}
+    # Bytecode is trusted by size and whole seconds, so it could outlive a file that is put back.
+    env["PYTHONDONTWRITEBYTECODE"] = "1"
+    env.setdefault("CI", "true")
+
+    path = [entry for entry in env.get("PATH", os.defpath).split(os.pathsep) if os.path.isabs(entry)]
+    imports = [_startup_folder(root)]
+    if setup:  # its commands build what the work tree's folders would have lent
+        path = [entry for entry in path if not any(Path(entry).is_relative_to(home) for home in places)]
+    else:
+        path.insert(0, str(root / "node_modules" / ".bin"))
+        imports += _source_folders(root, packages, inherited.get("PYTHONPATH", ""))
+
+    projects = [home / package for package in packages for home in places]
+    if borrowed := interpreter.project_environment(projects, env):
+        path.insert(0, str(borrowed / "bin"))
+    env["PATH"] = os.pathsep.join(path)
+    python = interpreter.on_path(places[0] if places else root, env)
+    return _contain_installs(env, root.parent, python) | {
+        "PWD": str(root),
+        "PYTHONPATH": os.pathsep.join(map(str, imports)),
         "GIT_FORGE_CHECKOUTS": json.dumps([str(root), *map(str, places)]),
     }
+
+
+def _startup_folder(root: Path) -> Path:
+    """Holds the module that makes the user's editable installs import the checkout."""
+    folder = root.parent / "site"
+    folder.mkdir(exist_ok=True)
+    shutil.copy(data_file("sitecustomize.py.txt"), folder / "sitecustomize.py")
+    return folder
+
+
+def _source_folders(root: Path, packages: list[str], python_path: str) -> list[Path]:
+    """Where the project's code is imported from, even if it was never installed."""
+    candidates = [root / package / "src" for package in packages]
+    sources = [folder for folder in candidates if folder.is_dir() and not (folder / "__init__.py").exists()]
+    given = [root / entry for entry in python_path.split(os.pathsep) if entry]
+    return [*sources, root, *given]
+
+
+def _contain_installs(env: dict[str, str], folder: Path, python: Interpreter | None) -> dict[str, str]:
+    """Makes places to install into under `folder`, and puts their programs first on PATH."""
+    venv = folder / "venv"
+    tools = folder / "tools"
+    conda = folder / "conda"
+    path = env["PATH"].split(os.pathsep)
+    env = installers.redirect(env, tools)
+    env = installers.redirect_conda(env, conda, python)
+    if python:
+        overlay.create(venv, python, [tools, conda], path)
+        env["VIRTUAL_ENV"] = str(venv)
+    own_programs = [str(prefix / "bin") for prefix in (venv, tools, conda) if prefix.exists()]
+    return env | {"PATH": os.pathsep.join([*own_programs, *path])}
 
 
 def copy(git: Git, root: Path, files: Collection[str]) -> None:
