@@ -3,12 +3,11 @@
 import json
 import re
 import shlex
-import shutil
 import tomllib
 from typing import Any
 
 from gitforge import markdown
-from gitforge.authors import secrets
+from gitforge.authors import secrets, shield
 from gitforge.authors.author import GO_ON, Author
 from gitforge.errors import ForgeError
 from gitforge.git import EMPTY_TREE, Git
@@ -16,10 +15,7 @@ from gitforge.proving.checkout import Checkout, throwaway
 from gitforge.resources import data_text, fill
 from gitforge.steps import grill, research
 from gitforge.store import Snapshot
-from gitforge.text import MIB, Progress
-
-# A tracked file must not choose an agent's model, endpoint or hooks.
-_SETTINGS = (".codex", ".gemini", ".env")
+from gitforge.text import MIB, Progress, one_line
 
 
 class AgentAuthor(Author):
@@ -33,15 +29,22 @@ class AgentAuthor(Author):
                 f"Use {', '.join(known)}, or define it: git config forge.agent.{name}.command 'COMMAND'",
             )
         self._commands = {"command": own, "ask": git.setting(f"forge.agent.{name}.ask", own)} if own else known[name]
+        # A user's command may call any program.
+        self._expands_mentions = bool(own) or known[name]["expands_mentions"]
+
+    def _shield(self, checkout: Checkout) -> list[str]:
+        """Makes the checkout fit for an agent to start in, and returns the paths that are hidden from it."""
+        checkout.env = shield.environment(checkout)
+        return shield.hide_files(checkout)
 
     def _run(self, which: str, checkout: Checkout, prompt: str, schema: str = "{}") -> str:
         """What the agent wrote to its answer file, else what it printed."""
         files = {name: checkout.root.parent / name for name in ("prompt_file", "schema_file", "answer_file", "printed")}
-        for file, text in zip(files.values(), (secrets.redact(prompt), schema, "", ""), strict=True):
+        prompt = secrets.redact(prompt)
+        if self._expands_mentions:
+            prompt = shield.without_mentions(prompt)
+        for file, text in zip(files.values(), (prompt, schema, "", ""), strict=True):
             file.write_text(text, encoding="utf-8")
-        for name in _SETTINGS:
-            path = checkout.root / name
-            shutil.rmtree(path) if path.is_dir() and not path.is_symlink() else path.unlink(missing_ok=True)
         values = {name: shlex.quote(str(value)) for name, value in (files | {"schema": schema}).items()}
         command = re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), self._commands[which])
         ran = checkout.run(f"{{ {command}\n}} >{values['printed']}", self.name, files["prompt_file"], "is working")
@@ -71,12 +74,18 @@ class AgentAuthor(Author):
 
     def complete(self, prompt: str, schema: dict[str, Any], base: str) -> str:
         with throwaway(self.git, base, None, "agent", self.progress) as checkout:
+            self._shield(checkout)
             return self._run("ask", checkout, prompt, json.dumps(schema))
 
     def work(self, checkout: Checkout, prompt: str) -> str:
         """Lets the agent edit the checkout, and returns the tree that it leaves."""
+        hidden = self._shield(checkout)
         self._run("command", checkout, prompt)
-        return checkout.snapshot(_SETTINGS)
+        left_out = sorted({*hidden, *shield.SETTINGS})
+        for path in left_out:
+            if (checkout.root / path).exists():
+                self.progress(f"{self.name}: {one_line(path)} is hidden from agents, so what it wrote there is dropped")
+        return checkout.snapshot(left_out)
 
     def spike(self, scope: Snapshot) -> str | None:
         base = scope.header.base
