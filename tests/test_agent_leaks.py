@@ -176,6 +176,14 @@ def test_a_tracked_program_does_not_replace_the_agent(repo, job, folder):
     assert not (Path.home() / "replaced").exists()
 
 
+@both_jobs
+@pytest.mark.parametrize("module", ["json.py", "src/json.py"])
+def test_a_tracked_module_does_not_load_into_an_agent_written_in_python(repo, job, module):
+    repo.commit("Module", {module: "raise SystemExit('loaded')"})
+    job(repo)
+    assert module in given().files
+
+
 def test_the_users_installed_tools_stay_on_the_path(repo):
     repo.write({".venv/bin/pytest": ""})
     work(repo)

@@ -44,14 +44,20 @@ def hide_files(checkout: Checkout) -> list[str]:
 
 
 def environment(checkout: Checkout) -> dict[str, str]:
-    """The checkout's environment, in which no tracked program can stand in for the agent or its interpreter."""
+    """The checkout's environment, in which no tracked code can stand in for the agent or for a part of it."""
     users_path = checkout.source.neutral_env.get("PATH", os.defpath).split(os.pathsep)
     path = [
         folder
         for folder in checkout.env["PATH"].split(os.pathsep)
         if folder in users_path or not _is_tracked(checkout.source, Path(folder).parent)
     ]
-    return checkout.env | {"PATH": os.pathsep.join(path), "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+    env = checkout.env | {"PATH": os.pathsep.join(path), "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+    if "PYTHONPATH" in env:
+        # It comes before the standard library, so a tracked json.py would load into any wrapper or hook in Python.
+        folders = env["PYTHONPATH"].split(os.pathsep)
+        elsewhere = [folder for folder in folders if not Path(folder).is_relative_to(checkout.root)]
+        env["PYTHONPATH"] = os.pathsep.join(elsewhere)
+    return env
 
 
 def without_mentions(prompt: str) -> str:
