@@ -11,7 +11,9 @@ from gitforge.proving.overlay import PIP_DESTINATIONS
 _CONDA_PROGRAMS = ("conda", "mamba", "micromamba")
 _DESTINATIONS = {
     *(f"PIP_{setting.upper()}" for setting in PIP_DESTINATIONS),
+    "UV_PROJECT",
     "UV_PROJECT_ENVIRONMENT",
+    "UV_WORKING_DIR",
     "VIRTUAL_ENV",
     "npm_config_prefix",
 }
@@ -30,11 +32,12 @@ def redirect(env: Mapping[str, str], prefix: Path) -> dict[str, str]:
 
 def _python(env: Mapping[str, str], prefix: Path) -> dict[str, str]:
     return {
-        "GIT_FORGE_USER_BASE": _user_base(env),  # for sitecustomize.py
+        "GIT_FORGE_USER_BASE": env.get("PYTHONUSERBASE", ""),  # for sitecustomize.py
         "PYTHONUSERBASE": str(prefix),
         "PIP_USER": "false",
         "PIP_REQUIRE_VIRTUALENV": "true",  # stops the pip of another Python, such as /usr/bin/python3
-        "UV_SYSTEM_PYTHON": "false",
+        "UV_PIP_SYSTEM_PYTHON": "false",
+        "UV_SYSTEM_PYTHON": "false",  # its older name
         "UV_TOOL_DIR": str(prefix / "uv"),
         "UV_TOOL_BIN_DIR": str(prefix / "bin"),
         "PIPX_HOME": str(prefix / "pipx"),
@@ -42,12 +45,6 @@ def _python(env: Mapping[str, str], prefix: Path) -> dict[str, str]:
         "PIPX_MAN_DIR": str(prefix / "share/man"),
         "POETRY_VIRTUALENVS_PATH": str(prefix / "poetry"),
     }
-
-
-def _user_base(env: Mapping[str, str]) -> str:
-    if chosen := env.get("PYTHONUSERBASE"):
-        return chosen
-    return os.path.join(env.get("HOME", ""), ".local")
 
 
 def _npm(env: Mapping[str, str], prefix: Path) -> dict[str, str]:
