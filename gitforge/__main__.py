@@ -9,13 +9,32 @@ from gitforge.text import explain
 
 
 def _run(arguments: list[str]) -> int:
-    if arguments[:1] == ["hook"] and arguments[1:]:
-        from gitforge import hooks
-
-        return hooks.run(*arguments[1:])
+    match arguments:
+        case ["on", event, *given]:
+            return _hook(event, given)
+        case ["hook", "pre-edit"]:
+            return _hook("pre-edit", [])
+        case ["hook", _, script, *given]:
+            _renew_and_run(script, given)
     from gitforge import cli
 
     return cli.run(arguments)
+
+
+def _hook(event: str, given: list[str]) -> int:
+    from gitforge import hooks
+
+    return hooks.run(event, given)
+
+
+def _renew_and_run(script: str, given: list[str]) -> None:
+    """The hook scripts of version 0.1.0 call this. They give way to today's, so that an upgrade needs no step."""
+    from pathlib import Path
+
+    from gitforge.install import files
+
+    files.renew(Path(script).absolute().parent)
+    os.execvp("sh", ["sh", os.path.abspath(script), *given])
 
 
 def main() -> None:

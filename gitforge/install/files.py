@@ -1,27 +1,23 @@
-"""Hooks as files in a folder. A hook that is there already is renamed, and runs after ours."""
+"""Hooks as files in a folder. A hook that is there already moves next door, keeps its name, and runs after ours."""
 
+import contextlib
 import os
 from importlib import resources
 from pathlib import Path
 
-from gitforge.hooks import DISPLACED
+from gitforge.hooks import COMMIT_EVENTS
 
 MARK = b"# git-forge hook:"
-SCRIPTS = {
-    "pre-push": "pre-push",
-    "prepare-commit-msg": "commit-msg",
-    "commit-msg": "commit-msg",
-    "applypatch-msg": "commit-msg",
-    "post-commit": "post-commit",
-    "pre-receive": "pre-receive",
-}
+EVENTS = ("pre-push", *COMMIT_EVENTS, "pre-receive")
+SCRIPT = "pre-push"  # it serves every event
+_DISPLACED = ".before-forge"
 
 
 def holds(path: Path, text: bytes) -> bool:
     return path.is_file() and text in path.read_bytes()
 
 
-def write(path: Path, script: str) -> None:
+def write(path: Path, script: str = SCRIPT) -> None:
     """In one step, since git may be running the old one."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{path.name}.{os.getpid()}")
@@ -36,19 +32,62 @@ def slot(folder: Path, event: str) -> Path:
     return folder / (f"{event}.legacy" if managed else event)
 
 
+def _next_door(folder: Path) -> Path:
+    """As deep as the hooks' own folder, so that relative links and paths lead where they did."""
+    return folder.with_name(folder.name + _DISPLACED)
+
+
+def has_aliases(folder: Path, events: list[str]) -> bool:
+    """Whether a hook is a link to one that ours would displace, and so would become ours."""
+    links = [path for path in folder.glob("*") if path.is_symlink() and path.name not in events]
+    targets = {os.path.normpath(folder / os.readlink(link)) for link in links}
+    return any(str(folder / event) in targets for event in events)
+
+
+def _displace(hook: Path, event: str) -> None:
+    displaced = _next_door(hook.parent) / event
+    displaced.parent.mkdir(exist_ok=True)
+    if os.path.lexists(displaced):  # another tool has since overwritten ours
+        copies = len(list(displaced.parent.glob(f"{event}.*")))
+        displaced.rename(f"{displaced}.{copies + 1}")
+    hook.rename(displaced)
+
+
 def place(folder: Path, event: str) -> None:
-    path, displaced = slot(folder, event), folder / (event + DISPLACED)
+    path = slot(folder, event)
     if os.path.lexists(path) and not holds(path, MARK):
-        if os.path.lexists(displaced):  # another tool has since overwritten ours
-            displaced.rename(f"{displaced}.{len(list(folder.glob(f'{displaced.name}*')))}")
-        path.rename(displaced)
-    write(path, SCRIPTS[event])
+        _displace(path, event)
+    write(path)
 
 
-def remove(folder: Path, event: str) -> None:
-    displaced = folder / (event + DISPLACED)
-    for path in (folder / event, folder / f"{event}.legacy", folder / f"{event}.old"):
-        if holds(path, MARK):
+def _our_scripts(folder: Path, event: str) -> list[Path]:
+    """pre-commit and lefthook rename a hook that they find."""
+    names = (event, f"{event}.legacy", f"{event}.old")
+    return [folder / name for name in names if holds(folder / name, MARK)]
+
+
+def renew(folder: Path) -> None:
+    """Replaces the scripts of version 0.1.0, which kept a displaced hook as `<event>.before-forge`."""
+    for event in EVENTS:
+        renamed = folder / (event + _DISPLACED)
+        if os.path.lexists(renamed):
+            _displace(renamed, event)
+        for path in _our_scripts(folder, event):
+            write(path)
+
+
+def remove(folder: Path) -> None:
+    renew(folder)
+    next_door = _next_door(folder)
+    for event in EVENTS:
+        for path in _our_scripts(folder, event):
             path.unlink()
-            if os.path.lexists(displaced):
-                displaced.rename(path)
+            if os.path.lexists(next_door / event):
+                (next_door / event).rename(path)
+    for path in next_door.glob("*"):
+        if path.is_symlink() and os.readlink(path) == f"../{folder.name}/{path.name}":
+            path.unlink()
+        elif not os.path.lexists(folder / path.name):  # a file that a hook has written beside itself
+            path.rename(folder / path.name)
+    with contextlib.suppress(OSError):
+        next_door.rmdir()

@@ -14,7 +14,7 @@ CONFIG_HOOKS_SINCE = (2, 54)
 
 def _events(git: Git) -> list[str]:
     """The first is the gate's. A bare repository with no work trees is a server."""
-    return [event for event in files.SCRIPTS if (event == "pre-receive") == (git.layout.top is None)]
+    return [event for event in files.EVENTS if (event == "pre-receive") == (git.layout.top is None)]
 
 
 def _folder(git: Git) -> Path:
@@ -24,6 +24,11 @@ def _folder(git: Git) -> Path:
 def _by_config(git: Git) -> bool:
     # Several gits may serve one bare repository, and an older one would ignore the config in silence.
     return git.version >= CONFIG_HOOKS_SINCE and git.layout.top is not None
+
+
+def _is_ours_to_write(git: Git, folder: Path) -> bool:
+    inside_repository = folder.resolve().is_relative_to(Path(git.layout.common_dir).resolve())
+    return inside_repository and not git.setting("core.hookspath")
 
 
 def is_active(git: Git) -> bool:
@@ -49,11 +54,11 @@ def install(git: Git) -> str:
     events, folder = _events(git), _folder(git)
     if _by_config(git):
         for event in events:
-            files.write(Path(git.local_path("hooks", event)), files.SCRIPTS[event])
+            files.write(Path(git.local_path("hooks", event)))
             git.configure(f"hook.git-forge-{event}.command", f'"$(git rev-parse --git-common-dir)/forge/hooks/{event}"')
             git.configure(f"hook.git-forge-{event}.event", event)
         where = "this repository's git config"
-    elif git.setting("core.hookspath") or not folder.resolve().is_relative_to(Path(git.layout.common_dir).resolve()):
+    elif not _is_ours_to_write(git, folder) or files.has_aliases(folder, events):
         overlay.install(git, folder, events)
         where = f"{git.local_path('overlay')}, which also runs those in {folder}"
     else:
@@ -72,10 +77,10 @@ def install(git: Git) -> str:
 
 
 def uninstall(git: Git) -> None:
-    for event in files.SCRIPTS:
+    for event in files.EVENTS:
         if f"hook.git-forge-{event}.command" in git.config:
             git.configure("--remove-section", f"hook.git-forge-{event}")
-        files.remove(Path(git.layout.common_dir, "hooks"), event)
+    files.remove(Path(git.layout.common_dir, "hooks"))
     shutil.rmtree(git.local_path("hooks"), ignore_errors=True)
     overlay.remove(git)
     lefthook.remove(git)

@@ -49,7 +49,7 @@ def install(git: Git, events: list[str]) -> None:
         config = _config(top)
         block = "".join(fill("lefthook.yml", event=e, stdin=str(e == "pre-push").lower()) for e in events)
         for event in events:
-            files.write(_script(top, event), files.SCRIPTS[event])
+            files.write(_script(top, event))
         if all(runs_ours(top, event) for event in events):  # the user has merged it in
             continue
         taken = config.exists() and re.search(rf"(?m)^({'|'.join(events)}):", config.read_text(encoding="utf-8"))

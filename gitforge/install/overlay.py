@@ -37,5 +37,6 @@ def install(git: Git, theirs: Path, events: Iterable[str]) -> None:
 def remove(git: Git) -> None:
     for key in [key for key, values in git.config.items() if key.startswith("includeif.") and _INCLUDED in values]:
         git.configure("--remove-section", key.removesuffix(".path"))
+    files.remove(Path(git.local_path("overlay")))
     shutil.rmtree(git.local_path("overlay"), ignore_errors=True)
     Path(git.local_path("overlay.config")).unlink(missing_ok=True)
