@@ -12,9 +12,15 @@ RUN_TRAILER = "Forge-Run"
 
 def allowed_signers(git: Git) -> str | None:
     """The file that `forge.allowedSigners` names. It must lie where no commit can change it."""
-    path = os.path.expanduser(git.setting("forge.allowedsigners"))
-    if not path:
+    if "forge.allowedsigners" not in git.config:
         return None
+    path = os.path.expanduser(git.setting("forge.allowedsigners").strip())
+    if not path:
+        raise Refusal(
+            "signed seals are demanded, but the list of signers is empty",
+            "CI gives a fork's pull request no variables: run this from a branch of the repository itself.\n"
+            "To go without signatures, set the list to `none` in CI, or: git config --unset forge.allowedSigners",
+        )
     real = os.path.realpath(path)
 
     def below(folder: str | None) -> bool:
