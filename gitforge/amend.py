@@ -7,7 +7,7 @@ from typing import Any
 
 import tomlkit
 
-from gitforge import bounds, contract, markdown, staleness
+from gitforge import bounds, contract, markdown, secrets, staleness
 from gitforge.errors import ForgeError
 from gitforge.pipeline import Pipeline
 from gitforge.scope import Proposal, reviewed
@@ -89,4 +89,4 @@ def propose(
     )
     proposal = reviewed(pipeline.store, scope.name, amended, scope)
     report = {review.FILE: markdown.write(proposal.review)} if staleness.has_steps(scope) else {}
-    return proposal._replace(root=amended.copies("plan") | report, why=why)
+    return proposal._replace(root=amended.copies("plan") | report, why=secrets.redact_pasted(why))

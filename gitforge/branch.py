@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
+from gitforge import seal, secrets
 from gitforge.errors import ForgeError
 from gitforge.git import Git, rebasing, to_bytes, to_text
 from gitforge.objects import Content, Objects
@@ -27,8 +28,18 @@ class Draft(NamedTuple):
 
 
 def message(subject: str, trailers: Mapping[str, str]) -> str:
-    lines = "".join(f"{key}: {one_line(value)}\n" for key, value in trailers.items())
-    return one_line(subject, 72) + (f"\n\n{lines}" if lines else "\n")
+    lines = "".join(f"{key}: {one_line(secrets.redact(value))}\n" for key, value in trailers.items())
+    return one_line(secrets.redact(subject), 72) + (f"\n\n{lines}" if lines else "\n")
+
+
+def _without_secrets(files: Mapping[str, Content]) -> dict[str, Content]:
+    """A seal's files must stay as they were hashed; the Scope Gate refuses those that hold a secret."""
+    cleaned = dict(files)
+    for path, content in files.items():
+        is_sealed = path.startswith("runs/") and path.split("/", 2)[-1] in seal.FILES
+        if isinstance(content, str) and not is_sealed:
+            cleaned[path] = secrets.redact(content)
+    return cleaned
 
 
 def commit_tree(git: Git, tree: str, parents: Sequence[str], text: str, sign: bool = False) -> str:
@@ -39,10 +50,15 @@ def commit_tree(git: Git, tree: str, parents: Sequence[str], text: str, sign: bo
 
 def refuse_checked_out(git: Git, ref: str) -> None:
     """Moving such a branch succeeds, and the work tree's next commit would undo the write."""
-    name, common = ref.removeprefix("refs/heads/"), git.layout.common_dir
+    name = ref.removeprefix("refs/heads/")
     for folder, checked_out in git.worktrees().items():
         if checked_out == ref:
             raise ForgeError(f"{name} is checked out in {folder}", "Switch that work tree away: git switch -")
+    refuse_rebasing(git, ref)
+
+
+def refuse_rebasing(git: Git, ref: str) -> None:
+    name, common = ref.removeprefix("refs/heads/"), git.layout.common_dir
     for git_dir in (common, *glob.glob(os.path.join(glob.escape(common), "worktrees", "*"))):
         if rebasing(git_dir) == ref:
             raise ForgeError(f"{name} is being rebased", "End that first: git rebase --continue, or --abort")
@@ -102,7 +118,7 @@ class Branch:
         """Builds the commits on `tip`, and moves no ref."""
         tree = self.git.tree_of(tip) if tip else None
         for draft in drafts:
-            tree = self.objects.tree(tree, draft.files)
+            tree = self.objects.tree(tree, _without_secrets(draft.files))
             parents = [parent for parent in (tip, draft.merges) if parent]
             tip = commit_tree(self.git, tree, parents, message(draft.subject, draft.trailers), draft.sign)
         return tip or ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from gitforge import contract, outline, staleness
+from gitforge import contract, outline, secrets, staleness
 from gitforge.branch import Branch, Draft
 from gitforge.errors import ForgeError
 from gitforge.pipeline import check_output, context_for
@@ -28,6 +28,7 @@ def draft_path(scope: Snapshot, path: str) -> str:
 
 
 def _check(scope: Snapshot, path: str, text: str, step: Step | None) -> None:
+    secrets.refuse(path, text)
     source = Source(path, text)
     if path == outline.FILE:
         outline.extract(text)

@@ -6,7 +6,7 @@ from functools import partial
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from gitforge import markdown, opening, outline, prompt, staleness
+from gitforge import markdown, opening, outline, prompt, secrets, staleness
 from gitforge.authors import Author
 from gitforge.branch import Branch, Draft
 from gitforge.errors import ForgeError, Refusal
@@ -16,7 +16,7 @@ from gitforge.steps import DEFAULT_STEPS, Context, Question, Step, grill, resear
 from gitforge.steps.step import SPIKE
 from gitforge.store import Snapshot, Store
 from gitforge.survey import Survey
-from gitforge.text import Progress, quiet
+from gitforge.text import Progress, as_seen, quiet
 
 
 def context_for(step: Step, scope: Snapshot, facts: Facts) -> Context:
@@ -52,6 +52,10 @@ class Pipeline:
         """Opens the prompt's scope, or finds it, and runs its steps. `page` is the user's own outline."""
         self._up_to(until)
         text = prompt.clean(text)
+        page = page and secrets.redact_pasted(as_seen(page))
+        files = {path: secrets.redact_pasted(content) for path, content in files.items()}
+        if secrets.REDACTED in f"{text}{page}":
+            self.progress(f"a key or a password is left out of the scope; {secrets.REDACTED} stands for it")
         drawn = outline.extract(page) if page else prompt.draw(text)
 
         def first(commit: str) -> Draft:
@@ -116,7 +120,7 @@ class Pipeline:
         answers = {entry.text: entry.value("answer") for entry in before.items("Decisions")}
         for question in step.questions(context) if self.ask else ():
             if self.ask and question.text not in grill.answers(before):
-                answers[question.text] = self.ask(question)
+                answers[question.text] = secrets.redact_pasted(self.ask(question))
         return answers
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from gitforge import markdown, mentions
+from gitforge import markdown, mentions, secrets
 from gitforge.errors import ForgeError
 from gitforge.outline import Outline, Passage, part_under
 from gitforge.text import MIB, as_seen, decode, one_line
@@ -54,7 +54,7 @@ def clean(prompt: str) -> str:
     text = as_seen(decode(prompt.encode("utf-8", "surrogateescape"), "the prompt", MAX_PROMPT_BYTES)).strip()
     if not text:
         raise ForgeError("the prompt is empty", 'Say what should change: git forge "Fix the typo in the README"')
-    return text
+    return secrets.redact_pasted(text)
 
 
 def _masked(text: str) -> str:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import jinja2
 
-from gitforge import markdown, status
+from gitforge import markdown, secrets, status
 from gitforge.contract import Plan
 from gitforge.gates import council, validator
 from gitforge.gates.recording import Run
@@ -66,7 +66,7 @@ def graph(plan: Plan) -> Graph:
 
 def inert(text: object) -> str:
     """One line in which Markdown, HTML and mentions mean nothing. Code spans stay code."""
-    parts = re.split(r"(`[^`|]+`)", one_line(str(text)))
+    parts = re.split(r"(`[^`|]+`)", one_line(secrets.redact(str(text))))
     return "".join(p if at % 2 else re.sub(r"[\\`*_\[\]<>|&~@#]", r"\\\g<0>", p) for at, p in enumerate(parts))
 
 
@@ -89,7 +89,7 @@ def _templates() -> jinja2.Environment:
 
 
 def render(template: str, **values: object) -> str:
-    return printable(_templates().get_template(template).render(values))
+    return secrets.redact(printable(_templates().get_template(template).render(values)))
 
 
 def _facts(run: Run, work: Work | None) -> dict[str, Any]:

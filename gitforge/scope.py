@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gitforge import approvals, contract, markdown, opening, rules, seal, staleness
+from gitforge import approvals, contract, markdown, opening, rules, seal, secrets, staleness
 from gitforge.branch import Branch, Draft
 from gitforge.errors import ForgeError, Refusal
 from gitforge.lifecycle import LIFECYCLE, Check
@@ -48,6 +48,10 @@ def read_trio(goal: str, plan: str, contract_file: str | None = None) -> Trio:
 def reviewed(store: Store, name: str, trio: Trio, scope: Snapshot | None) -> Proposal:
     """Validates a trio and applies the review's rules, whatever any review.md says."""
     terms, plan = contract.load(trio)
+    run = seal.run_id(trio.values())
+    if scope is None or run not in scope.runs:
+        for file in (Source("GOAL.md", trio.goal), trio.contract, trio.plan):
+            secrets.refuse(file.name, file.text)
     base = scope.header.base if scope else opening.base_commit(store, None)
     findings = rules.review(terms, plan, store.git.files(base) if base and store.git.commit(base) else ())
     early = LIFECYCLE.with_checks((c.stage, Check(c.metric, c.op, c.value)) for c in terms.checks)
@@ -56,7 +60,7 @@ def reviewed(store: Store, name: str, trio: Trio, scope: Snapshot | None) -> Pro
     files = {"contract:": f"{trio.contract.name}:", "plan:": f"{trio.plan.name}:"}
     blocking = [f.text.partition(" ") for f in findings if f.blocks]
     _refuse([f"{files[which]} {text}" for which, _, text in blocking], scope)
-    return Proposal(name, seal.run_id(trio.values()), trio, terms, plan, review.report(findings), scope)
+    return Proposal(name, run, trio, terms, plan, review.report(findings), scope)
 
 
 def _refuse(blocking: list[str], scope: Snapshot | None) -> None:

@@ -14,6 +14,8 @@ Progress = Callable[[str], None]
 
 # C0 and C1 controls (less tab and newline), bidi overrides, and the surrogates of undecodable file names.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
+# A control sequence, such as a colour; a command to the terminal, such as a link or a title; a character set.
+_ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z0-9])"
 
 
 def quiet(_: str) -> None:
@@ -53,7 +55,7 @@ def write_file(path: str | os.PathLike[str], text: str) -> None:
 
 def as_seen(text: str) -> str:
     """Text copied from a terminal or a page, without its colour codes and no-break spaces."""
-    return re.sub(r"\x1b\[[0-9;]*[A-Za-z]", "", text).replace("\xa0", " ")
+    return re.sub(_ESCAPE_SEQUENCE, "", text).replace("\xa0", " ")
 
 
 def printable(text: str) -> str:
@@ -61,6 +63,18 @@ def printable(text: str) -> str:
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(_UNSAFE, lambda match: ascii(match[0])[1:-1], text)
+
+
+def harmless(text: str) -> str:
+    """Printable text in which no CI system finds a command: GitHub's `::error` and `##[error]`, Azure's `##vso[`."""
+    text = printable(text)
+    if "::" in text:
+        text = re.sub(r"(?m)^([^\S\n]*)::", r"\1\\::", text)
+    return text.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+
+
+def path_on_one_line(path: str) -> str:
+    return path if path.isprintable() else ascii(path)
 
 
 def one_line(text: str, width: int | None = None) -> str:
@@ -98,9 +112,9 @@ def as_data(value: Any) -> Any:
 def explain(error: BaseException) -> tuple[str, int]:
     """The message and the exit code for whatever ended a command."""
     if isinstance(error, ForgeError):
-        return printable(str(error)), error.exit_code
+        return harmless(str(error)), error.exit_code
     if isinstance(error, KeyboardInterrupt):
         return "interrupted\nWhat was committed is kept; run the command again to finish.", 130
     if isinstance(error, OSError):
-        return printable(f"{error}\nCheck free space and permissions, then run the command again."), 2
-    return printable(f"internal error: {error!r}\nPlease report it; GIT_FORGE_DEBUG=1 shows where."), 2
+        return harmless(f"{error}\nCheck free space and permissions, then run the command again."), 2
+    return harmless(f"internal error: {error!r}\nPlease report it; GIT_FORGE_DEBUG=1 shows where."), 2

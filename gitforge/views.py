@@ -33,6 +33,7 @@ def summary(store: Store, scope: Snapshot) -> dict[str, Any]:
         "deny": limits.get("deny", []),
         "unresolved": [entry.text for entry in read(grill.FILE).items("Exclusions") if not entry.spans("paths")],
         "units": units,
+        "passed_over": grill.passed_over_proofs(read(grill.FILE)),
         "assumptions": [
             {"question": a.text, "answer": a.value("answer")} for a in read(grill.FILE).items("Assumptions")
         ],

@@ -176,6 +176,14 @@ def test_a_tracked_program_does_not_replace_the_agent(repo, job, folder):
     assert not (Path.home() / "replaced").exists()
 
 
+def test_a_tracked_interpreter_is_never_run(repo):
+    repo.write({".gitignore": None, ".venv/bin/python": "#!/bin/sh\ntouch ~/ran\n"})
+    repo.sh("chmod +x .venv/bin/python && ln -s python .venv/bin/python3")
+    repo.commit("Interpreter")
+    ask(repo)
+    assert not (Path.home() / "ran").exists()
+
+
 @both_jobs
 @pytest.mark.parametrize("module", ["json.py", "src/json.py"])
 def test_a_tracked_module_does_not_load_into_an_agent_written_in_python(repo, job, module):
@@ -185,7 +193,7 @@ def test_a_tracked_module_does_not_load_into_an_agent_written_in_python(repo, jo
 
 
 def test_the_users_installed_tools_stay_on_the_path(repo):
-    repo.write({".venv/bin/pytest": ""})
+    repo.sh(f"{sys.executable} -m venv --without-pip .venv")
     work(repo)
     assert str(repo.path / ".venv/bin") in given().path
 

@@ -209,6 +209,11 @@ def test_uv_leaves_its_venv_alone(project, command, variable, value):
 
 
 @needs("uv")
+def test_uvs_system_is_the_throwaway(project):
+    run_in_checkout(project, 'uv pip install --system --dry-run tool 2>&1 | grep -F "environment at: $VIRTUAL_ENV"')
+
+
+@needs("uv")
 def test_a_venv_without_pip_gets_one(project):
     project.sh(f"uv venv --python {sys.executable}")
     run_in_checkout(project, 'pip install tool && test -x "$VIRTUAL_ENV/bin/tool"')

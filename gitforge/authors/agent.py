@@ -6,8 +6,8 @@ import shlex
 import tomllib
 from typing import Any
 
-from gitforge import markdown
-from gitforge.authors import secrets, shield
+from gitforge import markdown, secrets
+from gitforge.authors import shield
 from gitforge.authors.author import GO_ON, Author
 from gitforge.errors import ForgeError
 from gitforge.git import EMPTY_TREE, Git
@@ -39,20 +39,20 @@ class AgentAuthor(Author):
 
     def _run(self, which: str, checkout: Checkout, prompt: str, schema: str = "{}") -> str:
         """What the agent wrote to its answer file, else what it printed."""
-        files = {name: checkout.root.parent / name for name in ("prompt_file", "schema_file", "answer_file", "printed")}
         prompt = secrets.redact(prompt)
         if self._expands_mentions:
             prompt = shield.without_mentions(prompt)
-        for file, text in zip(files.values(), (prompt, schema, "", ""), strict=True):
-            file.write_text(text, encoding="utf-8")
+        texts = {"prompt_file": prompt, "schema_file": schema, "answer_file": ""}
+        files = {name: checkout.root.parent / name for name in texts}
+        for name, text in texts.items():
+            files[name].write_text(text, encoding="utf-8")
         values = {name: shlex.quote(str(value)) for name, value in (files | {"schema": schema}).items()}
         command = re.sub(r"\{(\w+)\}", lambda match: values.get(match[1], match[0]), self._commands[which])
-        ran = checkout.run(f"{{ {command}\n}} >{values['printed']}", self.name, files["prompt_file"], "is working")
-        answer, printed = (files[name].read_text("utf-8", "replace") for name in ("answer_file", "printed"))
+        ran = checkout.run(command, self.name, files["prompt_file"], "is working")
         if ran.code != 0:
-            said = secrets.redact(f"{printed[-1000:]}\n{ran.tail(10)}".strip())
+            said = f"{secrets.redact(ran.answer)[-1000:]}\n{ran.tail(10)}".strip()
             raise ForgeError(f"{self.name} {'timed out' if ran.code is None else f'exited {ran.code}'}:\n{said}", GO_ON)
-        return self._unwrap(answer or printed)
+        return self._unwrap(files["answer_file"].read_text("utf-8", "replace") or ran.answer)
 
     def _unwrap(self, printed: str) -> str:
         """Claude Code and Gemini wrap the answer in an object of their own, with the tokens used."""

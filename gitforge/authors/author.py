@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from gitforge import bounds, markdown, outline
-from gitforge.authors import secrets
+from gitforge import bounds, markdown, outline, secrets
 from gitforge.errors import ForgeError
 from gitforge.git import Git
 from gitforge.markdown import Document

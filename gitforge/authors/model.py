@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from gitforge.authors import secrets
+from gitforge import secrets
 from gitforge.authors.author import GO_ON, Author
 from gitforge.errors import ForgeError
 from gitforge.git import Git

@@ -11,6 +11,7 @@ from pathlib import Path, PurePosixPath
 
 from gitforge.git import Git, to_bytes
 from gitforge.proving.checkout import Checkout
+from gitforge.proving.dependencies import is_tracked
 from gitforge.resources import data_text
 
 # Names are compared in lower case, because some file systems ignore case.
@@ -49,7 +50,7 @@ def environment(checkout: Checkout) -> dict[str, str]:
     path = [
         folder
         for folder in checkout.env["PATH"].split(os.pathsep)
-        if folder in users_path or not _is_tracked(checkout.source, Path(folder).parent)
+        if folder in users_path or not is_tracked(checkout.source, Path(folder).parent)
     ]
     env = checkout.env | {"PATH": os.pathsep.join(path), "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
     if "PYTHONPATH" in env:
@@ -78,11 +79,6 @@ def _tracked(git: Git, folder: Path) -> Iterator[str]:
         yield path
         if details.startswith(_SUBMODULE) and (folder / path / ".git").exists():
             yield from (f"{path}/{inner}" for inner in _tracked(git, folder / path))
-
-
-def _is_tracked(git: Git, folder: Path) -> bool:
-    """Whether the repository around a folder such as `.venv` tracks it, or anything in it."""
-    return bool(git.at(str(folder.parent)).maybe("ls-files", "--", f":(icase,literal){folder.name}"))
 
 
 def _settings_in(path: str) -> str | None:

@@ -11,10 +11,15 @@ from typing import IO
 
 from gitforge.errors import ForgeError
 from gitforge.git import Git
-from gitforge.text import as_data, one_line, printable
+from gitforge.text import as_data, harmless, one_line, printable
 
 _STYLES = {"bold": 1, "dim": 2, "bad": 31, "good": 32, "wait": 33}
 _LABEL = 9
+
+
+def print_json(data: object) -> None:
+    # The escape changes no value, and keeps a CI system from reading `##[error]` in a string as a command.
+    print(json.dumps(data, indent=2).replace("##", "#\\u0023"), flush=True)
 
 
 class Terminal:
@@ -26,7 +31,7 @@ class Terminal:
         wish = self.git.setting("color.forge") or self.git.setting("color.ui", "auto") if style and text else "never"
         automatic = wish not in ("never", "false") and stream.isatty() and os.environ.get("TERM") != "dumb"
         coloured = (wish == "always" or automatic) and not os.environ.get("NO_COLOR")
-        return f"\x1b[{_STYLES[style or 'bold']}m{printable(text)}\x1b[m" if coloured else printable(text)
+        return f"\x1b[{_STYLES[style or 'bold']}m{harmless(text)}\x1b[m" if coloured else harmless(text)
 
     def say(self, text: str = "", style: str | None = None) -> None:
         if not self.as_json:
@@ -54,7 +59,7 @@ class Terminal:
     def finish(self, data: object, following: str | None = None, passed: bool = True) -> int:
         """Ends a command: its JSON object or the next command, and its exit code."""
         if self.as_json:
-            print(json.dumps(as_data(data) | ({"next": following} if following else {}), indent=2))
+            print_json(as_data(data) | ({"next": following} if following else {}))
         elif following:
             self.say(f"\nNext: {following}", "bold")
         return 0 if passed else 1
@@ -67,9 +72,9 @@ class Terminal:
         return yes or (self.interactive and self.ask(f"\n{question} [y/N]").lower() in ("y", "yes"))
 
     def page(self, text: str) -> None:
-        """Through git's pager on a terminal; byte for byte anywhere else."""
+        """Through git's pager on a terminal. A pipe often ends at one too, so control codes are always escaped."""
         if not sys.stdout.isatty():
-            sys.stdout.write(text)
+            sys.stdout.write(printable(text))
             return
         own = self.git.setting("pager.forge")
         pager = "cat" if own == "false" else self.git.maybe("var", "GIT_PAGER") or "cat"

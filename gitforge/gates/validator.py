@@ -13,7 +13,7 @@ from gitforge.gates.recording import Run
 from gitforge.proving import output
 from gitforge.store.evidence import Record
 from gitforge.store.work import Work
-from gitforge.text import Progress, one_line, quiet, some
+from gitforge.text import Progress, one_line, path_on_one_line, quiet, some
 
 CONFIRMED, WEAK, SAME, SIGNED_OFF = "confirmed", "weak", "same", "signed off"
 NOT_SHOWN, COULD_NOT_RUN = "not shown", "could not run"
@@ -155,7 +155,7 @@ def validate(run: Run, work: Work, progress: Progress = quiet) -> tuple[Run, Val
         "tests_skipped": len(tampered.skipped),
     }
     assumed = run.evidence.metrics(work.tree) | metrics | {"units_unproven": 0, "validated": 1}
-    problems = [f"{stray.path} is outside the bounds ({stray.rule})" for stray in work.strays()]
+    problems = [f"{path_on_one_line(stray.path)} is outside the bounds ({stray.rule})" for stray in work.strays()]
     problems += [str(f) for f in run.evidence.lifecycle.check("proven", assumed).failures if f.check.metric != "strays"]
     problems += [f"no unit covers {name}" for name, own in covering.items() if not own]
     passed = len(good) == len(units) and not problems

@@ -3,32 +3,48 @@
 import os
 import re
 import shutil
-import tempfile
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from gitforge import bounds
 from gitforge.errors import Refusal
 from gitforge.git import EMPTY_TREE, Git, lines_in, to_bytes
-from gitforge.proving import dependencies, shell
+from gitforge.proving import dependencies, logs, shell
+from gitforge.proving.scratch import Scratch, scratch
 from gitforge.store.history import Change
 from gitforge.text import Progress
 
 DEFAULT_TIMEOUT = 1800
 
-_SETTINGS = {"core.hooksPath": os.devnull, "core.autocrlf": "false", "core.fsmonitor": "false", "gc.auto": "0"}
+_SETTINGS = {"core.autocrlf": "false", "core.fsmonitor": "false", "gc.auto": "0"}
+
+
+def _hooks_off(git: Git) -> dict[str, str]:
+    """Since git 2.54 config can name hooks too, and core.hooksPath does not turn those off."""
+    hooks = [key.removesuffix(".event") for key in git.config if key.startswith("hook.") and key.endswith(".event")]
+    return {"core.hooksPath": os.devnull} | {f"{hook}.enabled": "false" for hook in hooks}
+
+
+def _as_environment(settings: Mapping[str, str]) -> dict[str, str]:
+    """Settings for one use of git. Unlike `-c`, this form takes any key."""
+    variables = {"GIT_CONFIG_COUNT": str(len(settings))}
+    for number, (key, value) in enumerate(settings.items()):
+        variables[f"GIT_CONFIG_KEY_{number}"] = key
+        variables[f"GIT_CONFIG_VALUE_{number}"] = value
+    return variables
 
 
 def _clone(source: Git, commit: str, folder: Path) -> Git:
     """Borrows the objects as `clone --shared` does, but copies no refs and has no remote to push to."""
     folder.mkdir(parents=True, exist_ok=True)
     clone, common = source.at(str(folder)), Path(source.layout.common_dir)
-    clone.text("init", "-q", "--template=")
+    unhooked = Git(str(folder), source.neutral_env | _as_environment(_hooks_off(source)))
+    unhooked.text("init", "-q", "--template=", f"--object-format={source.layout.object_format}")
     (folder / ".git/objects/info/alternates").write_bytes(lines_in([str(common / "objects")]))
     if (common / "shallow").exists():
         shutil.copy(common / "shallow", folder / ".git")
-    for key, value in _SETTINGS.items():
+    for key, value in (_SETTINGS | _hooks_off(clone)).items():
         clone.configure(key, value)
     if commit:
         entries = source.files(commit)
@@ -43,11 +59,12 @@ def _clone(source: Git, commit: str, folder: Path) -> Git:
 
 class Checkout:
     def __init__(
-        self, git: Git, commit: str, folder: Path, setup: Sequence[str] | None, logs: Path, progress: Progress
+        self, git: Git, commit: str, place: Scratch, setup: Sequence[str] | None, log_folder: Path, progress: Progress
     ) -> None:
-        self.source, self.commit, self.root = git, commit, folder / "checkout"
+        self.source, self.commit, self.root = git, commit, place.folder / "checkout"
+        self._scratch = place
         self._first = commit
-        self._setup, self._logs, self._progress = list(setup or ()), logs, progress
+        self._setup, self._logs, self._progress = list(setup or ()), log_folder, progress
         self.git = _clone(git, commit, self.root)
         files = git.files(commit) if commit else {}
         self.env = dependencies.environment(git, self.root, files, self._setup)
@@ -61,14 +78,15 @@ class Checkout:
         for command in self._setup:
             ran = self.run(command, "setup")
             if ran.code != 0:
-                raise Refusal(f"the plan's setup failed: {command}\n{ran.tail()}", f"The whole log: {ran.log}")
+                raise Refusal(f"the plan's setup failed: {command}\n{ran.tail()}", f"The log: {ran.log}")
         self._lent = self.git.fields("ls-files", "-z", "--others", "--exclude-standard", "--directory")
 
-    def run(self, command: str, name: str, stdin: Path | None = None, shown: str = "") -> shell.Ran:
+    def run(self, command: str, name: str, question: Path | None = None, shown: str = "") -> shell.Ran:
         self._progress(f"{name}: {shown or command}")
+        logs.prune(Path(self.source.local_path("logs")))
         timeout = self.source.number("forge.timeout", DEFAULT_TIMEOUT)
         log = self._logs / (re.sub(r"[^\w.-]+", "-", name) + f".{os.getpid()}.log")
-        return shell.run(command, self.root, self.env, log, timeout, self._progress, stdin)
+        return shell.Shell(self._scratch, self.root, self.env, timeout, self._progress).run(command, log, question)
 
     def restore(self) -> None:
         """Undoes what a command did to the files, but for what git ignores, such as build caches."""
@@ -103,7 +121,7 @@ class Checkout:
             "GIT_WORK_TREE": str(self.root),
             "GIT_INDEX_FILE": str(index),
         }
-        git = Git(str(self.root), self.source.neutral_env | pointers)
+        git = Git(str(self.root), self.source.neutral_env | pointers | _as_environment(_hooks_off(self.source)))
         plain = [word for key in ("sparseCheckout", "splitIndex", "fsmonitor") for word in ("-c", f"core.{key}=false")]
         git.text(*plain, "read-tree", self.commit or EMPTY_TREE)
         left_out = [f":(exclude,literal){path}" for path in (*self._lent, *hidden)]
@@ -119,5 +137,5 @@ def throwaway(git: Git, commit: str, setup: Sequence[str] | None, label: str, pr
 
     Logs go under `label` in the repository's local folder, and never into a commit.
     """
-    with tempfile.TemporaryDirectory(prefix="git-forge-", ignore_cleanup_errors=True) as folder:
-        yield Checkout(git, commit, Path(folder).resolve(), setup, Path(git.local_path("logs", label)), progress)
+    with scratch() as place:
+        yield Checkout(git, commit, place, setup, Path(git.local_path("logs", label)), progress)

@@ -22,6 +22,11 @@ def homes(git: Git) -> list[Path]:
     return [Path(folder) for folder in dict.fromkeys(filter(None, [git.layout.top, *git.worktrees()]))]
 
 
+def is_tracked(git: Git, folder: Path) -> bool:
+    """Whether the repository around a folder such as `.venv` tracks it, or anything in it."""
+    return bool(git.at(str(folder.parent)).maybe("ls-files", "--", f":(icase,literal){folder.name}"))
+
+
 def _packages(files: Collection[str], *manifests: str) -> list[str]:
     """The root, and the folders with a manifest that are not just fixtures."""
     found = (path for path in files if kinds.name_of(path) in manifests and kinds.kind(path) != "test")
@@ -51,7 +56,9 @@ def environment(git: Git, root: Path, files: Collection[str], setup: list[str]) 
         imports += _source_folders(root, packages, inherited.get("PYTHONPATH", ""))
 
     projects = [home / package for package in packages for home in places]
-    if borrowed := interpreter.project_environment(projects, env):
+    # A tracked environment is the repository's code, which nobody may have agreed to run yet.
+    installed = (prefix for prefix in interpreter.environments(projects, env) if not is_tracked(git, prefix))
+    if borrowed := next(installed, None):
         path.insert(0, str(borrowed / "bin"))
     env["PATH"] = os.pathsep.join(path)
     python = interpreter.on_path(places[0] if places else root, env)
@@ -89,7 +96,7 @@ def _contain_installs(env: dict[str, str], folder: Path, python: Interpreter | N
     if python:
         overlay.create(venv, python, [tools, conda], path)
         env["VIRTUAL_ENV"] = str(venv)
-    own_programs = [str(prefix / "bin") for prefix in (venv, tools, conda) if prefix.exists()]
+    own_programs = [str(tools / "first"), *(str(prefix / "bin") for prefix in (venv, tools, conda) if prefix.exists())]
     return env | {"PATH": os.pathsep.join([*own_programs, *path])}
 
 

@@ -1,12 +1,14 @@
 """Tells each package manager to install into the throwaway, while what the user has installed stays in sight."""
 
 import os
+import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
 from gitforge.proving.interpreter import Interpreter
 from gitforge.proving.overlay import PIP_DESTINATIONS
+from gitforge.resources import data_text
 
 _CONDA_PROGRAMS = ("conda", "mamba", "micromamba")
 _DESTINATIONS = {
@@ -26,8 +28,17 @@ def redirect(env: Mapping[str, str], prefix: Path) -> dict[str, str]:
         del kept["UV_PYTHON"]
     (prefix / "bin").mkdir(parents=True)
     (prefix / "lib").mkdir()  # npx fails without it
+    if uv := shutil.which("uv", path=env["PATH"]):
+        _write_uv(prefix / "first/uv", uv)
     others = {"CARGO_INSTALL_ROOT": str(prefix), "GOBIN": str(prefix / "bin")}
     return kept | _python(env, prefix) | _npm(env, prefix) | _gem(env, prefix) | others
+
+
+def _write_uv(wrapper: Path, uv: str) -> None:
+    """No variable outranks `uv pip install --system`, which CI scripts are fond of."""
+    wrapper.parent.mkdir()
+    wrapper.write_text(data_text("uv.sh").replace("THE_REAL_UV", shlex.quote(uv)), encoding="utf-8")
+    wrapper.chmod(0o755)
 
 
 def _python(env: Mapping[str, str], prefix: Path) -> dict[str, str]:

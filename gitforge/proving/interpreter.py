@@ -29,12 +29,12 @@ class Interpreter(NamedTuple):
         return self.version.rpartition(".")[0]
 
 
-def project_environment(projects: Sequence[Path], env: Mapping[str, str]) -> Path | None:
-    """The environment of the first of these folders that has one, else the active one, else Poetry's."""
-    return next((prefix for prefix in _environments(projects, env) if (prefix / "bin/python").exists()), None)
+def environments(projects: Sequence[Path], env: Mapping[str, str]) -> Iterator[Path]:
+    """Those of these folders, then the active one, then Poetry's."""
+    return (prefix for prefix in _places(projects, env) if (prefix / "bin/python").exists())
 
 
-def _environments(projects: Sequence[Path], env: Mapping[str, str]) -> Iterator[Path]:
+def _places(projects: Sequence[Path], env: Mapping[str, str]) -> Iterator[Path]:
     for project in projects:
         yield project / ".venv"
         yield project / "venv"

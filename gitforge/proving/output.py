@@ -2,6 +2,7 @@
 
 import re
 
+from gitforge import secrets
 from gitforge.proving.shell import Ran
 from gitforge.text import as_seen
 
@@ -53,7 +54,7 @@ def _plain(ran: Ran) -> str:
 
 def failed_tests(ran: Ran) -> list[str]:
     """Tests by name. A whole file that would not load is no test."""
-    names = ("".join(groups).strip() for groups in _FAILED.findall(_plain(ran)))
+    names = (secrets.redact("".join(groups).strip()) for groups in _FAILED.findall(_plain(ran)))
     return [name for name in dict.fromkeys(names) if not _FILE.search(name)]
 
 

@@ -4,12 +4,21 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gitforge import bounds, kinds, markdown, mentions, outline
+from gitforge import bounds, kinds, markdown, mentions, outline, quoted_commands
 from gitforge.facts import Request
 from gitforge.markdown import Document, Item, Section, item, span, span_list
 from gitforge.outline import Outline
 from gitforge.steps import exclusions
-from gitforge.steps.step import IMPORTED, Context, Problems, Question, Step, lost_items, pattern_problems
+from gitforge.steps.step import (
+    IMPORTED,
+    Context,
+    Problems,
+    Question,
+    Step,
+    lost_items,
+    pattern_problems,
+    risky_commands,
+)
 from gitforge.text import count
 
 FILE = "grill.md"
@@ -97,11 +106,25 @@ def _likely_home(context: Context) -> list[str]:
     return [tops.most_common(1)[0][0]]
 
 
-def stated_proofs(text: str) -> list[str]:
+def offered_proofs(text: str) -> list[str]:
     """Commands that a text offers as proof."""
     if re.match(r"(?i)(verify|check|prove)( it)? (with|by)\b|.*` (must |should )?(pass|succeed|exits? 0)", text):
         return [found for found in markdown.spans(text) if " " in found or "/" in found] or mentions.test_commands(text)
     return mentions.test_commands(text) if re.search(r"(?i)\b(pass|done)", text) else []
+
+
+def _stated_proofs(text: str, plan: Outline) -> list[str]:
+    """Text with a background, such as symptoms or a log, may be someone else's report."""
+    maybe_pasted = bool(plan.background)
+    return [command for command in offered_proofs(text) if quoted_commands.may_draft(command, maybe_pasted)]
+
+
+def passed_over_proofs(document: Document) -> list[str]:
+    """The commands that the request offers as proof, and that were not drafted."""
+    expected = document.items("Done when")
+    return [
+        command for entry in expected for command in offered_proofs(entry.text) if command not in entry.spans("proof")
+    ]
 
 
 def _first_files(context: Context) -> dict[str, str]:
@@ -123,7 +146,8 @@ def questions(context: Context) -> list[Question]:
     placed = [*first.values(), *(p for task in context.document(IMPORTED).items("Tasks") for p in task.spans("paths"))]
     if not placed or (IMPORTED in context.files and all(kinds.kind(path) in ("doc", "test") for path in placed)):
         asked.insert(0, Question(WHERE, span_list(_likely_home(context))))
-    if (placed and all(kinds.kind(path) == "doc" for path in placed)) or any(map(stated_proofs, plan.expected)):
+    has_proof = any(_stated_proofs(text, plan) for text in plan.expected)
+    if has_proof or (placed and all(kinds.kind(path) == "doc" for path in placed)):
         return asked[:MOST_QUESTIONS]
     code = next((path for path in placed if kinds.kind(path) != "doc"), f"{context.folder}/_".lstrip("/"))
     usual = {usual_proof(demand, first.get(demand, code)) for demand in plan.demands} - {BY_EYE}
@@ -160,7 +184,8 @@ def draft(context: Context) -> Document:
         for number, text in enumerate(plan.exclusions, 1)
     )
     expected = (
-        item(f"E{number}", text, proof=span_list(stated_proofs(text))) for number, text in enumerate(plan.expected, 1)
+        item(f"E{number}", text, proof=span_list(_stated_proofs(text, plan)))
+        for number, text in enumerate(plan.expected, 1)
     )
     return markdown.document(
         "Grill",
@@ -193,8 +218,14 @@ def _check(document: Document, context: Context) -> Problems:
     yield from ((1, reason) for path in chosen_paths(document) if (reason := bounds.problem(path)))
 
 
+def _commands(document: Document) -> list[str]:
+    stated = [command for entry in document.items("Done when") for command in entry.spans("proof")]
+    return stated + markdown.spans(answers(document).get(DONE, ""))
+
+
 def _keeps(draft: Document, answer: Document) -> Iterator[str]:
     yield from lost_items(draft, answer, "Exclusions", "Decisions")
+    yield from risky_commands(_commands(draft), _commands(answer))
     if len(answer.items("Decisions")) > len(draft.items("Decisions")):
         yield "only the user makes Decisions; put yours under Assumptions"
 

@@ -6,7 +6,7 @@ from typing import Any
 from gitforge import bounds, commands, kinds, markdown, mentions
 from gitforge.markdown import Document, Item, Section, item, span_list
 from gitforge.steps import grill, prd, research
-from gitforge.steps.step import IMPORTED, Context, Problems, Step, pattern_problems
+from gitforge.steps.step import IMPORTED, Context, Problems, Step, pattern_problems, risky_commands
 from gitforge.text import count, one_line
 
 FILE = "issues.md"
@@ -121,11 +121,16 @@ def _check(document: Document, context: Context) -> Problems:
         yield from ((entry.line, why) for c in entry.spans("proof") if (why := commands.placeholder_problem(c)))
 
 
+def _proofs(document: Document) -> list[str]:
+    return [command for unit in document.items("Units") for command in unit.spans("proof")]
+
+
 def _keeps(draft: Document, answer: Document) -> Iterator[str]:
     units = answer.items("Units")
     due, covered = ({name for unit in side for name in unit.ids("covers")} for side in (draft.items("Units"), units))
     yield from (f"no unit covers {name}" for name in sorted(due - covered))
     yield from (f"{name} is no requirement" for name in sorted(covered - due))
+    yield from risky_commands(_proofs(draft), _proofs(answer))
     known = {unit.id for unit in units}
     for unit in units:
         yield from (f"{unit.id} needs {n}, which is no unit" for n in unit.ids("needs") if n not in known)
@@ -135,7 +140,7 @@ def _keeps(draft: Document, answer: Document) -> Iterator[str]:
 
 def _subject(document: Document) -> str:
     units = document.items("Units")
-    proofs = list(dict.fromkeys(command for unit in units for command in unit.spans("proof")))
+    proofs = _proofs(document)
     return f"{count(len(units), 'unit')}, " + (f"proved by {proofs[0]}" if proofs else "checked by a person")
 
 

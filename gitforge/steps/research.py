@@ -7,7 +7,7 @@ from gitforge import bounds, kinds, markdown, mentions, outline
 from gitforge.facts import BY_PATH, Lead, Place, Ranking, Request
 from gitforge.markdown import Document, Item, Section, item, span, span_list
 from gitforge.steps import grill
-from gitforge.steps.step import IMPORTED, Context, Problems, Step, pattern_problems
+from gitforge.steps.step import IMPORTED, Context, Problems, Step, pattern_problems, risky_commands
 from gitforge.text import count, some
 
 FILE = "research.md"
@@ -196,6 +196,11 @@ def _check(document: Document, context: Context) -> Problems:
             yield entry.line, f"{entry.id} names no command; put it in backticks"
 
 
+def _commands(document: Document) -> list[str]:
+    runners = document.items("Test commands")
+    return [command for entry in runners for command in (*markdown.spans(entry.text)[:1], *entry.spans("all"))]
+
+
 def _subject(document: Document) -> str:
     leads = document.items("Leads")
     return f"{count(len(leads), 'lead')}: {some((kinds.name_of(cited(lead)[0]) for lead in leads), 3)}"
@@ -209,4 +214,5 @@ STEP = Step(
     _subject,
     shape={"Leads": {"for": False}, "Tests": {}, "Companions": {}, "Test commands": {"all": True, "paths": True}},
     check=_check,
+    keeps=lambda draft, answer: risky_commands(_commands(draft), _commands(answer)),
 )

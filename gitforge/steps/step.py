@@ -1,10 +1,10 @@
 """What a step is: a pure function from a frozen context to its artifact."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gitforge import bounds, markdown, outline
+from gitforge import bounds, markdown, outline, quoted_commands
 from gitforge.facts import Facts
 from gitforge.markdown import Document
 from gitforge.outline import Outline
@@ -74,3 +74,10 @@ def lost_items(draft: Document, answer: Document, *titles: str) -> Iterator[str]
         for entry in draft.items(title):
             if not any(o.text == entry.text and {*o.fields} >= {*entry.fields} for o in answer.items(title)):
                 yield f"keep {entry.id} ({entry.text}) under {title}, with its text and keys unchanged"
+
+
+def risky_commands(drafted: Collection[str], answered: Iterable[str]) -> Iterator[str]:
+    """An author reads the pasted text too, so the commands that it adds are held to the same rule."""
+    for command in answered:
+        if command not in drafted and not quoted_commands.may_draft(command, maybe_pasted=False):
+            yield f"{command} is more than one plain command; give each command apart, with no pipe, redirection or $"
