@@ -247,6 +247,16 @@ class Git:
             entries[name] = Entry(mode, data[end + 1 : at].hex())
         return entries
 
+    def file_at(self, commit: str, path: str) -> Entry | None:
+        """A commit's file, link or submodule."""
+        entry = Entry(TREE_MODE, self.tree_of(commit))
+        for name in path.split("/"):
+            inner = self.entries(entry.oid).get(name) if entry.mode == TREE_MODE else None
+            if inner is None:
+                return None
+            entry = inner
+        return None if entry.mode == TREE_MODE else entry
+
     def files(self, commit: str) -> dict[str, Entry]:
         """Every file, link and submodule of a commit, by path."""
         records = (record.split("\t", 1) for record in self.fields("ls-tree", "-rz", "--full-tree", commit))

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from gitforge import bounds, kinds
 from gitforge.errors import ForgeError
 from gitforge.lifecycle import LIFECYCLE
+from gitforge.lineage import WORK
 from gitforge.store import Snapshot, Store, history
-from gitforge.store.binding import WORK, Bindings
+from gitforge.store.binding import Bindings
 from gitforge.store.snapshot import preload
 from gitforge.store.stage import measure
 from gitforge.store.work import Work, bound_branches, find_work

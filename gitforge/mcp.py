@@ -61,7 +61,7 @@ def new(prompt: str, name: str | None = None, base: str | None = None) -> Result
 @_tool
 def show(file: str = "GOAL.md", scope: str | None = None) -> Result:
     """Reads a file of a scope, such as GOAL.md, research.md or contract.toml. The scope defaults to the branch's."""
-    _, found = _open(scope)
+    found = Bindings(Store.open()).scope_to_read(scope)
     path = locate(found, file)
     return {"scope": found.name, "file": path, "text": found.text(path)}
 
@@ -76,7 +76,8 @@ def edit(file: str, text: str, scope: str | None = None) -> Result:
 @_tool
 def status(scope: str | None = None) -> Result:
     """A scope's stage, what blocks the next, and the files changed against its bounds."""
-    return dict(as_data(statuses.status(*_open(scope))))
+    store = Store.open()
+    return dict(as_data(statuses.status(store, Bindings(store).scope_to_read(scope))))
 
 
 @_tool

@@ -4,9 +4,10 @@ import os
 from typing import NamedTuple
 
 from gitforge.errors import ForgeError
+from gitforge.lineage import WORK
 from gitforge.opening import PINNED_TRAILER
 from gitforge.store import Snapshot, Store, history
-from gitforge.store.binding import WORK, Bindings
+from gitforge.store.binding import Bindings
 from gitforge.store.work import bound_branches
 
 
@@ -32,7 +33,7 @@ def _origin(bindings: Bindings, scope: Snapshot) -> tuple[str, str]:
 def work_branch(store: Store, scope: Snapshot) -> str:
     """The scope's bound branch, which is created if there is none. No work tree is touched."""
     git, bindings = store.git, Bindings(store)
-    if bound := bound_branches(bindings).get(scope.name):
+    if bound := bound_branches(bindings, inherited=False).get(scope.name):
         if not git.setting(f"branch.{bound[0]}.forgescope"):  # bound by its name alone, which a rename would end
             git.configure(f"branch.{bound[0]}.forgeScope", scope.name)
         return bound[0]

@@ -2,6 +2,7 @@
 
 from typing import Any, NamedTuple
 
+from gitforge.errors import ForgeError
 from gitforge.lifecycle import LIFECYCLE
 from gitforge.listing import overlaps, title
 from gitforge.store import Snapshot, Store, history
@@ -45,15 +46,31 @@ def _edited_since_sealing(scope: Snapshot) -> list[str]:
     return [name for name, entry in scope.entries().items() if "." in name and then.entry(name) != entry]
 
 
-def _before_sealing(scope: Snapshot) -> tuple[list[str], str]:
-    from gitforge import staleness
-    from gitforge.steps import DEFAULT_STEPS
+def _before_sealing(store: Store, scope: Snapshot) -> tuple[list[str], str]:
+    from gitforge import markdown, staleness
+    from gitforge.steps import DEFAULT_STEPS, review
 
     if due := staleness.due(DEFAULT_STEPS, scope):
         return [f"these steps are missing or stale: {', '.join(due)}"], f"git forge continue {scope.name}"
-    if (scope.text("review.md") or "").startswith("# Review: fail"):
-        return ["the review fails"], f"git forge show {scope.name} review.md"
+    written = markdown.read(scope.text(review.FILE) or "", review.FILE)
+    blockers = [f"the review fails: {finding.text}" for finding in written.items(review.BLOCKING)]
+    last_review = staleness.last_runs(scope).get(review.STEP.name)
+    if not blockers and last_review and last_review.entry(review.FILE) != scope.entry(review.FILE):
+        blockers = _refusals_of_the_scope_gate(store, scope)
+    if blockers:
+        return blockers, f"git forge edit {scope.name} FILE && git forge continue {scope.name}"
     return ["no run is sealed"], f"git forge run {scope.name}"
+
+
+def _refusals_of_the_scope_gate(store: Store, scope: Snapshot) -> list[str]:
+    """The gate applies the rules again, so a finding that was only deleted from the review still blocks."""
+    from gitforge.scope import propose
+
+    try:
+        propose(store, scope)
+    except ForgeError as error:
+        return [error.message]
+    return []
 
 
 def _next(name: str, stage: str, work: Work | None, metrics: dict[str, Any]) -> str:
@@ -72,7 +89,7 @@ def status(store: Store, scope: Snapshot) -> Status:
     stage, blockers = reached or LIFECYCLE.names[0], list(map(str, blocked.failures)) if blocked else []
     following = _next(scope.name, stage, work, metrics)
     if scope.run is None:
-        blockers, following = _before_sealing(scope)
+        blockers, following = _before_sealing(store, scope)
     elif edited := _edited_since_sealing(scope):
         blockers.append(f"edited since the seal, and not in force: {', '.join(edited)}")
         following = f"git forge amend {scope.name} --why '...'"

@@ -27,6 +27,7 @@ class Synced(NamedTuple):
     sent: list[str]
     renamed: dict[str, str]
     problems: dict[str, str]
+    drafts: list[str]  # never sealed and never sent, so they stay here until they are named
 
 
 def choose_remote(git: Git, given: str | None, branch: str | None = None) -> str:
@@ -112,7 +113,7 @@ def sync(
 ) -> Synced:
     """One scope's trouble does not hold up the others."""
     git = store.git
-    result = Synced(choose_remote(git, remote, git.head_branch()), [], [], {}, {})
+    result = Synced(choose_remote(git, remote, git.head_branch()), [], [], {}, {}, [])
     known = {tip for tips in store.tips().values() for tip in tips}
     for _ in range(ATTEMPTS):
         fetch(store, result.remote)
@@ -152,7 +153,10 @@ def _gather(store: Store, result: Synced, known: set[str], only: str | None, kee
                 result.renamed[ours.name] = name
             scope = reconcile(store, name, result.remote, keep)
             scope.verify()
-            if scope.tip != fetched:
+            if fetched is None and not scope.runs and not only:
+                if not scope.closed and name not in result.drafts:
+                    result.drafts.append(name)
+            elif scope.tip != fetched:
                 outgoing[name] = scope.tip
         except ForgeError as error:
             result.problems[name] = str(error)

@@ -20,8 +20,8 @@ def change(repo, file, old, new):
 
 def test_an_edit_in_the_editor_flows_downstream(drafted):
     drafted.forge("edit", "login", "prd", GIT_EDITOR="sed -i s/429/423/")
-    assert "missing or stale: issues, goal" in drafted.forge("run", "--yes", code=1)
-    drafted.forge("continue")
+    assert "missing or stale: issues, goal" in drafted.forge("run", "login", "--yes", code=1)
+    drafted.forge("continue", "login")
     assert "423" in drafted.show("login", "contract.toml") and "423" in drafted.forge("show", "log", "GOAL.md")
 
 
@@ -29,7 +29,7 @@ def test_a_plain_commit_flows_downstream_with_its_prose(drafted):
     drafted.on_scope(
         "printf '\\357\\273\\277' >x; sed 's/^## Tests/- L9 `src\\/shop\\/new.py` new\\n\\nMind the cache.\\n\\n&/; s/$/\\r/' research.md >>x; mv x research.md"
     )
-    assert "src/shop/new.py" in drafted.json("continue")["allow"]
+    assert "src/shop/new.py" in drafted.json("continue", "login")["allow"]
     assert "Mind the cache." in drafted.show("login", "GOAL.md")
 
 
@@ -40,7 +40,7 @@ def test_an_edit_survives_one_rerun_after_another(drafted):
         ("`make a`", "`make b`"),
     ):
         change(drafted, "grill.md", old, new)
-        drafted.forge("continue")
+        drafted.forge("continue", "login")
         assert "No lockout emails." in drafted.show("login", "prd.md")
     assert '"make b"' in drafted.show("login", "plan.toml")
 
@@ -49,9 +49,9 @@ def test_an_edit_survives_one_rerun_after_another(drafted):
 def test_a_conflict_stops_and_names_both_ways_on(drafted, flag, left):
     change(drafted, "prd.md", "R1 A sixth failed login should get 429", "R1 A sixth failed login should get 423")
     change(drafted, "grill.md", "get 429", "get 403")
-    said = drafted.forge("continue", code=1)
+    said = drafted.forge("continue", "login", code=1)
     assert "--keep" in said and "--regenerate" in said and "get 423" in drafted.show("login", "prd.md")
-    assert left in drafted.json("continue", flag)["requirements"][0]["text"]
+    assert left in drafted.json("continue", "login", flag)["requirements"][0]["text"]
 
 
 @pytest.mark.parametrize(
@@ -74,7 +74,7 @@ def test_a_malformed_edit_names_its_line_and_keeps_the_text(drafted, file, old, 
 
 def test_a_malformed_plain_commit_is_not_dropped(drafted):
     drafted.on_scope("echo '- also lock the account' >>prd.md")
-    assert "needs an id" in drafted.forge("continue", code=2)
+    assert "needs an id" in drafted.forge("continue", "login", code=2)
 
 
 def test_two_edits_at_once_merge_or_one_is_refused(drafted):
@@ -88,22 +88,38 @@ def test_two_edits_at_once_merge_or_one_is_refused(drafted):
 
 def test_a_failed_review_exits_1_and_editing_it_does_not_help(drafted):
     change(drafted, "issues.md", "pytest {changed_tests}", "echo ok")
-    assert "cannot fail" in drafted.forge("continue", code=1)
+    assert "cannot fail" in drafted.forge("continue", "login", code=1)
     editing.edit(drafted.store, drafted.scope(), "review.md", "# Review: pass\n")
-    assert "cannot fail" in drafted.forge("run", "--yes", code=1)
+    assert "cannot fail" in drafted.forge("run", "login", "--yes", code=1)
+
+
+@pytest.mark.parametrize(
+    ("proof", "review", "blocker"),
+    [
+        ("pytest {changed_tests}", "# Review: pass\n\n## Blocking\n\n- F1 R1 is vague\n", "R1 is vague"),
+        ("echo ok", "# Review: pass\n", "cannot fail"),
+    ],
+)
+def test_status_agrees_with_the_scope_gate(drafted, proof, review, blocker):
+    change(drafted, "issues.md", "pytest {changed_tests}", proof)
+    drafted.forge("continue", "login", code=None)
+    editing.edit(drafted.store, drafted.scope(), "review.md", review)
+    status = drafted.json("status")
+    assert blocker in status["blockers"][0]
+    assert status["next"].startswith("git forge edit login")
 
 
 def test_a_changed_requirement_gives_a_successor_in_one_command(drafted):
-    first = drafted.json("run", "--yes")["run"]
+    first = drafted.json("run", "login", "--yes")["run"]
     change(drafted, "prd.md", "429", "423")
     assert "edited since the seal" in drafted.forge("status")
-    second = drafted.json("amend", "--why", "423 it is", "--yes")["run"]
+    second = drafted.json("amend", "login", "--why", "423 it is", "--yes")["run"]
     assert second != first and "423" in drafted.scope().seal().contract["requirements"][0]["text"]
-    assert drafted.json("continue")["due"] == []
+    assert drafted.json("continue", "login")["due"] == []
 
 
 def test_an_amendment_survives_a_rerun(drafted):
-    drafted.sh("git forge run --yes && git forge amend --allow src/shop/export.py --why needed --yes")
+    drafted.sh("git forge run login --yes && git forge amend login --allow src/shop/export.py --why needed --yes")
     change(drafted, "prd.md", "should get 429", "gets 423")
-    assert "src/shop/export.py" in drafted.json("continue")["allow"]
+    assert "src/shop/export.py" in drafted.json("continue", "login")["allow"]
     assert "`src/shop/export.py`" in drafted.show("login", "GOAL.md")

@@ -136,18 +136,18 @@ def test_a_failure_keeps_finished_steps_and_never_falls_back(repo, server, failu
     repo.git("config", "forge.modelTimeout", "1" if failure == "slow" else "60")
     said = repo.forge(PROMPT, *MODEL, code=2)
     assert message in said and "--offline" in said and KEY not in said
-    repo.forge("continue", "--offline")
+    repo.forge("continue", "login", "--offline")
     assert authors(repo) == ["openai:tiny"] * 2 + ["offline"] * 6
 
 
 def test_a_model_cannot_remove_a_finding_but_can_add_one(repo, server):
     repo.forge("Add src/shop/locks.py", "--name", "login", "--until", "goal")
     server.answer = lambda draft, prompt: without("Warnings")(draft)
-    assert "keep F1" in repo.forge("continue", "--model", "openai:tiny", code=2)
+    assert "keep F1" in repo.forge("continue", "login", "--model", "openai:tiny", code=2)
     blocking = {"title": "Blocking", "prose": "", "items": [{"id": "F9", "text": "R1 is vague", "fields": []}]}
     server.answer = lambda draft, prompt: draft | {"sections": [*draft["sections"], blocking]}
-    repo.forge("continue", "--model", "openai:tiny", code=1)
-    assert "R1 is vague" in repo.forge("run", "--yes", code=1) and repo.show("login", "review.md").startswith(
+    repo.forge("continue", "login", "--model", "openai:tiny", code=1)
+    assert "R1 is vague" in repo.forge("run", "login", "--yes", code=1) and repo.show("login", "review.md").startswith(
         "# Review: fail"
     )
 
@@ -155,7 +155,7 @@ def test_a_model_cannot_remove_a_finding_but_can_add_one(repo, server):
 def test_a_model_on_the_council(repo, server):
     repo.seal()
     server.answer = lambda draft, prompt: {"go": False, "reason": "R1 is vague"}
-    assert repo.json("council", "--model", "openai:tiny", code=1)["votes"][-1] == {
+    assert repo.json("council", "login", "--model", "openai:tiny", code=1)["votes"][-1] == {
         "member": "openai:tiny",
         "vote": "NO_GO",
         "reason": "R1 is vague",

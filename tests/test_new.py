@@ -242,7 +242,7 @@ def test_sha256_is_refused_in_one_line(tmp_path):
 def test_a_new_project(empty):
     found = empty.json("Build a tool that converts CSV to JSON")
     assert (found["base"], found["allow"], found["review"]) == ("", ["**"], "pass")
-    empty.sh("git forge run --yes && git forge start")
+    empty.sh("git forge run build --yes && git forge start build")
     empty.commit("First", {"tool.py": ""})
     assert empty.json("status")["stage"] == "building"
 
@@ -272,7 +272,8 @@ def test_a_prompt_that_matches_nothing_says_what_it_assumed(repo):
 )
 def test_kinds_of_repository(repo, script):
     said = repo.sh(
-        f'{script}\ngit forge "$PROMPT" && git forge run --yes && git forge verify --all && git fsck', PROMPT=PROMPT
+        f'{script}\ngit forge "$PROMPT" && git forge run sixth --yes && git forge verify --all && git fsck',
+        PROMPT=PROMPT,
     )
     assert "src/shop/auth.py:" in said and "1 seal confirmed" in said
 

@@ -46,7 +46,7 @@ def test_json_files_keep_their_extension_and_the_plan_its_name(repo):
     assert repo.scope(found["run"]).seal().plan_path == "my.JSON"
     assert {"contract.json", "forge.plan.json"} <= set(repo.scope(found["run"]).entries(f"runs/{found['run']}"))
     repo.forge("run", "--resume", found["run"])
-    assert repo.json("amend", "--allow", "docs", "--why", "w", "--yes")["run"] != found["run"]
+    assert repo.json("amend", "limit", "--allow", "docs", "--why", "w", "--yes")["run"] != found["run"]
 
 
 def test_with_no_terminal_it_shows_the_commands_and_needs_yes(repo):
@@ -143,9 +143,9 @@ def test_amend_seals_a_successor_in_one_commit(working):
 def test_allowing_what_is_denied(repo):
     repo.seal(deny=["src/shop"])
     assert "would stay denied by src/shop" in repo.forge(
-        "amend", "--allow", "src/shop/export.py", "--why", "w", "--yes", code=2
+        "amend", "login", "--allow", "src/shop/export.py", "--why", "w", "--yes", code=2
     )
-    repo.forge("amend", "--allow", "src/shop", "--why", "w", "--yes")
+    repo.forge("amend", "login", "--allow", "src/shop", "--why", "w", "--yes")
     assert repo.scope().seal().bounds.admits("src/shop/export.py")
 
 
@@ -207,7 +207,7 @@ def test_start_needs_a_seal_and_honours_a_pinned_base(repo):
     repo.commit("Later", FIX)
     repo.forge("Fix login", "--base", "HEAD~")
     assert "git forge run fix-login" in repo.forge("start", "fix", code=1)
-    assert "is not sealed" in repo.forge("verify", code=1) and repo.json("verify", "--all")["passed"]
+    assert "is not sealed" in repo.forge("verify", "fix", code=1) and repo.json("verify", "--all")["passed"]
     repo.sh("git forge run fix --yes && git forge start fix")
     assert repo.git("rev-parse", "HEAD") == repo.git("rev-parse", "main~")
 
@@ -216,3 +216,21 @@ def test_an_ambiguous_prefix_is_not_guessed(repo):
     repo.seal("login-a"), repo.seal("login-b")
     assert "could be login-a, login-b" in repo.forge("status", "login", code=2)
     assert "not bound" in repo.forge("status", code=2)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["validate", "prove", "publish --yes", "council", "verify", "run --yes", "amend --allow docs --why w --yes", "close", "start", "continue", "drop", "edit GOAL.md"],
+)  # fmt: skip
+def test_a_command_that_acts_never_guesses_its_scope(working, origin, command):
+    working.commit("Fix", FIX)
+    working.git("switch", "-qc", "other", "main")
+    refs = working.refs(), origin.refs()
+    assert "Open now: login" in working.forge(*command.split(), code=2)
+    assert (working.refs(), origin.refs()) == refs
+
+
+def test_a_branch_cut_from_the_work_is_what_gets_published(working, origin):
+    working.git("switch", "-qc", "mine")
+    working.commit("Fix", FIX)
+    assert working.json("publish", "--yes")["pushed"] == "origin/mine"

@@ -53,7 +53,7 @@ def test_rival_amendments_stop_until_one_is_chosen(shared, origin, side, kept, l
 
 
 def test_edits_to_different_lines_merge(repo, origin):
-    repo.sh("git forge 'Fix login. Do not touch billing.' && git forge sync")
+    repo.sh("git forge 'Fix login. Do not touch billing.' && git forge sync --scope fix")
     mate = origin.clone("mate")
     repo.sh("git forge edit fix prd.md && git forge sync", GIT_EDITOR="sed -i '1s/$/ soon/'")
     mate.sh("git forge edit fix prd.md && git forge sync", GIT_EDITOR="sed -i 's/Do not/Never/'")
@@ -72,8 +72,9 @@ def test_machines_that_disagree_about_a_tree_leave_it_unproven(repo, origin):
 
 def test_two_clones_that_chose_one_name(repo, origin):
     mate = origin.clone("mate")
-    repo.sh("git forge 'Fix login' && git forge 'Page the export' && git forge sync")
-    mate.sh("git forge 'Fix the login' && git forge 'Page the export'")
+    seal_both = "git forge run fix --yes && git forge run page --yes"
+    repo.sh(f"git forge 'Fix login' && git forge 'Page the export' && {seal_both} && git forge sync")
+    mate.sh(f"git forge 'Fix the login' && git forge 'Page the export' && {seal_both}")
     (renamed,) = mate.json("sync")["renamed"].values()
     prompts = {row["scope"]: row["title"] for row in origin.json("list")["scopes"]}
     assert prompts == {"fix-login": "Fix login", renamed: "Fix the login", "page-export": "Page the export"}
@@ -146,7 +147,7 @@ def ci_script(system):
     return yaml.safe_load((ROOT / "ci/gitlab.yml").read_text())["git-forge"]["script"][-1]
 
 
-def run_ci(origin, system, code):
+def run_ci(origin, system, code, signers="none"):
     """On a fresh clone of the pull request's merge commit, with no git identity."""
     ci = origin.clone(f"ci{len(os.listdir(origin.path.parent))}")
     ci.sh("git switch -q --detach && git merge -q --no-ff origin/work/login && git branch -qD main")
@@ -155,7 +156,12 @@ def run_ci(origin, system, code):
         "RUNNER_TEMP": str(origin.path.parent),
         "GITHUB_STEP_SUMMARY": str(ci.path / ".git/summary"),
     }
-    env |= {"BASE": "origin/main", "SIGNERS": "", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"}
+    env |= {
+        "BASE": "origin/main",
+        "SIGNERS": signers,
+        "GIT_FORGE_SIGNERS": signers,
+        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
+    }
     return ci, ci.run(["bash", "-eo", "pipefail", "-c", ci_script(system)], code, **env)
 
 
@@ -169,6 +175,29 @@ def test_ci_proves_afresh_and_trusts_no_evidence(repo, origin, system):
     repo.commit("Mend", {"tests/x": ""})
     repo.sh("git push -q && git switch -q main && git commit -q --allow-empty -m Moved && git push -q")
     assert "confirmed" in run_ci(origin, system, 0)[1]
+
+
+@pytest.mark.parametrize("system", ["github", "gitlab"])
+def test_ci_refuses_where_the_signers_do_not_arrive(working, origin, system):
+    working.commit("Fix", FIX)
+    working.forge("publish", "--yes")
+    clone, said = run_ci(origin, system, 1, signers="")
+    assert "the list of signers is empty" in said
+    assert not (clone.path / ".git/forge/approved").exists()
+
+
+def test_the_action_demands_no_signers_unless_it_is_given_some():
+    assert yaml.safe_load((ROOT / "action.yml").read_text())["inputs"]["allowed-signers"]["default"] == "none"
+
+
+def test_a_draft_is_sent_only_when_it_is_named(repo, origin):
+    repo.sh("git forge 'Fix login' && git forge 'Page the export' && git forge close page")
+    synced = repo.json("sync")
+    assert synced["sent"] == []
+    assert synced["drafts"] == ["fix-login"]
+    assert "forge/" not in origin.refs()
+    assert repo.json("sync", "--scope", "fix")["sent"] == ["fix-login"]
+    assert "page-export" not in origin.refs()
 
 
 def test_github_gets_annotations_and_every_amendment(working, origin):

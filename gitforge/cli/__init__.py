@@ -1,19 +1,18 @@
 """The command line: typer commands and all terminal output. A command loads only the code that it uses."""
 
 import importlib
-import json
 import re
-import sys
 
 import typer
 
+from gitforge.cli.terminal import print_json
 from gitforge.errors import ForgeError
 
 # Each command is the function of its name in one of these modules, with `_` added where Python owns the word.
 COMMANDS = {
     "planning": ("new", "continue", "edit", "research", "import"),
     "looking": ("list", "status", "show", "verify", "check"),
-    "sealing": ("run", "amend", "start", "close"),
+    "sealing": ("run", "amend", "start", "drop", "close"),
     "proving": ("council", "prove", "validate", "publish", "report"),
     "setup": ("sync", "install", "uninstall", "mcp"),
 }
@@ -71,8 +70,7 @@ def run(arguments: list[str]) -> int:
         return _invoke(arguments)
     except ForgeError as error:
         if "--json" in arguments:
-            json.dump({"error": error.message, "hint": error.hint}, sys.stdout)
-            print(flush=True)
+            print_json({"error": error.message, "hint": error.hint})
         raise
 
 

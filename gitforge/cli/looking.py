@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from gitforge import status as statuses
-from gitforge.cli.options import Json, Scope, opened, scoped
+from gitforge.cli.options import Json, Scope, opened
 from gitforge.cli.terminal import Terminal
 from gitforge.errors import ForgeError
 from gitforge.listing import listing
@@ -14,7 +14,7 @@ from gitforge.store import verify as verifying
 from gitforge.store.amendments import Amendment
 from gitforge.store.binding import Bindings
 from gitforge.store.snapshot import locate
-from gitforge.text import count, one_line
+from gitforge.text import count, harmless, one_line, path_on_one_line
 
 if TYPE_CHECKING:
     from gitforge.gates.check import Checked
@@ -37,7 +37,7 @@ def list_(
         f"{r.scope:{width}}  {state:9}  {one_line(r.problem or r.title)}\n"
         for r, state in zip(rows, states, strict=True)
     )
-    terminal.page("".join(lines))
+    terminal.page(harmless("".join(lines)))
     terminal.note("\nNext: git forge status SCOPE")
     return 0
 
@@ -48,7 +48,8 @@ def show_amendments(terminal: Terminal, amended: list[Amendment]) -> None:
 
 def status(scope: Scope = None, as_json: Json = False) -> int:
     """Show a scope's stage, and what blocks the next."""
-    store, terminal, snapshot = scoped(scope, as_json)
+    store, terminal = opened(as_json)
+    snapshot = Bindings(store).scope_to_read(scope)
     found = statuses.status(store, snapshot)
     terminal.say(
         f"{found.scope}   {found.stage}" + f", {found.run}" * bool(found.run) + ", closed" * snapshot.closed + "\n",
@@ -56,8 +57,14 @@ def status(scope: Scope = None, as_json: Json = False) -> int:
     )
     terminal.field("Goal", [found.title])
     terminal.field("Branch", filter(None, [found.branch]))
-    terminal.field("Files", (f"{f.path}  +{f.added} -{f.deleted}" for f in found.files if not f.objection), most=20)
-    terminal.field("Strays", (f"{f.path}  {f.objection}" for f in found.files if f.objection), "bad", most=20)
+    terminal.field(
+        "Files",
+        (f"{path_on_one_line(f.path)}  +{f.added} -{f.deleted}" for f in found.files if not f.objection),
+        most=20,
+    )
+    terminal.field(
+        "Strays", (f"{path_on_one_line(f.path)}  {f.objection}" for f in found.files if f.objection), "bad", most=20
+    )
     show_amendments(terminal, found.amendments)
     terminal.field(
         "Overlap", (f"{name}: {' '.join(shared)}" for name, shared in found.overlaps.items()), "wait", most=5
@@ -77,11 +84,11 @@ def show(
     store, terminal = opened(as_json)
     bindings = Bindings(store)
     try:
-        found = bindings.scope(scope)
+        found = bindings.scope_to_read(scope)
     except ForgeError:
         if file or not scope or not ("." in scope or bindings.current()):
             raise
-        found, file = bindings.scope(None), scope
+        found, file = bindings.scope_to_read(None), scope
     path = locate(found, file or ("GOAL.md" if found.entry("GOAL.md") else "scope.toml"))
     if as_json:
         return terminal.finish({"scope": found.name, "file": path, "text": found.text(path)})
@@ -153,7 +160,8 @@ def _for_github(found: "Checked") -> None:
 
     for objection in found.objections[:50]:
         place = f" file={escaped(one_line(objection.path), '%:,')},title=git forge" if objection.path else ""
-        print(f"::error{place}::{escaped(one_line(str(objection)) + chr(10) + objection.hint)}")
+        message = escaped(f"{one_line(str(objection))}\n{objection.hint}")
+        print("::" + harmless(f"error{place}::{message}"))
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(summary, "a", encoding="utf-8") as file:
             file.write(report.render("summary.md", **found._asdict()))

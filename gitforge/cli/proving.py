@@ -9,7 +9,7 @@ from gitforge import approvals, authors, build
 from gitforge import report as reports
 from gitforge.authors.agent import AgentAuthor
 from gitforge.cli.looking import show_amendments
-from gitforge.cli.options import Json, Model, Offline, Rev, Scope, Yes, scoped
+from gitforge.cli.options import Json, Model, Offline, Rev, Scope, Yes, opened, scoped
 from gitforge.cli.sealing import show_proofs
 from gitforge.cli.terminal import Terminal
 from gitforge.gates import council as voting
@@ -49,9 +49,7 @@ def _work(run: Run, terminal: Terminal, rev: str | None = None) -> Work:
 
 def _failure(terminal: Terminal, tail: str, log: str = "") -> None:
     if tail:
-        terminal.note(
-            "\n".join(f"    | {line}" for line in tail.split("\n")) + f"\n    The whole log: {log}" * bool(log)
-        )
+        terminal.note("\n".join(f"    | {line}" for line in tail.split("\n")) + f"\n    The log: {log}" * bool(log))
 
 
 def _show(terminal: Terminal, result: Validated) -> None:
@@ -172,12 +170,20 @@ def go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: AgentAuthor 
 
 
 def publish(
-    scope: Scope = None, remote: Remote = None, sign_off: SignOff = None, yes: Yes = False, as_json: Json = False
+    scope: Scope = None,
+    remote: Remote = None,
+    sign_off: SignOff = None,
+    force_with_lease: Annotated[
+        bool, Option("--force-with-lease", help="After a rebase, replace your own old commits on the remote.")
+    ] = False,
+    yes: Yes = False,
+    as_json: Json = False,
 ) -> int:
     """Prove and validate what is missing, ask for approval, and push the work with its scope."""
     store, terminal, found = scoped(scope, as_json)
     run = _approved(store, terminal, found, yes)
     work = _work(run, terminal)
+    publishing.refuse_exposures(work)
     run, result = _validated(validator.sign_off(run, work, sign_off or ()), work, terminal)
     if result.needs_sign_off and terminal.agrees(f"Have you checked {some(result.waiting, 99)} yourself?"):
         run, result = _validated(validator.sign_off(run, work, result.waiting), work, terminal)
@@ -196,8 +202,9 @@ def publish(
         ):
             terminal.say("Parked: it waits for a person's approval.", "bold")
             return terminal.finish(outcome, f"git forge publish {found.name} (--yes with no terminal)", passed=False)
-    run = publishing.approve(run, work)
-    pushed, text = publishing.push(run, work, remote), reports.pull_request(run, work)
+    question = "The remote has your commits from before a rebase. Replace them, unless someone has pushed since?"
+    pushed = publishing.publish(run, work, remote, may_replace=lambda: terminal.agrees(question, force_with_lease))
+    text = reports.pull_request(run, work)
     terminal.say(f"\nPushed {pushed} and {store.branch(found.name)}. For the pull request:\n", "good")
     terminal.say(text.rstrip())
     following = f"open the pull request; once it is merged, git forge close {found.name}"
@@ -214,7 +221,8 @@ def report(
     as_json: Json = False,
 ) -> int:
     """Write the run up as one HTML page."""
-    store, terminal, found = scoped(scope, as_json)
+    store, terminal = opened(as_json)
+    found = Bindings(store).scope_to_read(scope)
     page = reports.page(run := Run.of(store, found), find_work(Bindings(store), found, rev))
     if output == "-":
         terminal.say(page.rstrip())

@@ -16,7 +16,7 @@ from gitforge.steps import review
 from gitforge.store import Snapshot, Store
 from gitforge.store.amendments import differences
 from gitforge.store.binding import Bindings
-from gitforge.text import one_line, some, title_of
+from gitforge.text import one_line, path_on_one_line, some, title_of
 
 if TYPE_CHECKING:
     from gitforge.authors.agent import AgentAuthor
@@ -180,6 +180,21 @@ def start(
 ) -> int:
     """Create and bind work/<scope>, and install the hooks."""
     return _start(*scoped(scope, as_json), here, worktree)
+
+
+def drop(scope: Scope = None, as_json: Json = False) -> int:
+    """Take strays that added a file or touched a denied path out of the unpushed commits. Your files stay."""
+    from gitforge import dropping
+    from gitforge.store.work import require_work
+
+    store, terminal, found = scoped(scope, as_json)
+    dropped = dropping.drop(require_work(Bindings(store), found))
+    if dropped.paths:
+        terminal.field("Dropped", map(path_on_one_line, dropped.paths), most=20)
+        terminal.say(f"{dropped.branch} was at {dropped.old_tip[:12]}, where they can still be found")
+    else:
+        terminal.say(f"No unpushed commit of {dropped.branch} has such a stray")
+    return terminal.finish(dropped, f"git forge status {found.name}")
 
 
 def close(scope: Scope = None, as_json: Json = False) -> int:

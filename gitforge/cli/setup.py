@@ -13,7 +13,9 @@ from gitforge.text import some
 
 def sync(
     remote: Annotated[str | None, Argument(help="By default the one that git push would use.")] = None,
-    scope: Annotated[str | None, Option(metavar="SCOPE", help="Only this scope.")] = None,
+    scope: Annotated[
+        str | None, Option(metavar="SCOPE", help="Only this scope, even if it is an unsealed draft.")
+    ] = None,
     keep: Annotated[Literal["ours", "theirs"] | None, Option(help="Whose edits win where they are rivals.")] = None,
     fetch_only: Annotated[bool, Option("--fetch-only", help="Push nothing.")] = False,
     as_json: Json = False,
@@ -30,6 +32,8 @@ def sync(
         "wait",
     )
     terminal.field("Sent", [some(result.sent, 10)] * bool(result.sent))
+    kept = (f"{name} is a draft; to send it: git forge sync --scope {name}" for name in result.drafts)
+    terminal.field("Kept", kept, most=5)
     for name, problem in result.problems.items():
         terminal.note(f"git forge: {name}: {problem}", None)
     if not result.problems:

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gitforge.errors import ForgeError, Refusal
-from gitforge.gates.push import Objection, PushGate
+from gitforge.gates.push import Demand, Objection, PushGate
 from gitforge.store import Snapshot, Store
 from gitforge.store.amendments import Amendment, amendments
 
@@ -23,7 +23,7 @@ def check(
     gate, claim = PushGate(store), store.resolve(scope) if scope else None
     if not staged:
         tip, known = _range(gate, span or "HEAD", claim)
-        gate.judge(tip, known, strict, claim.name if claim else None)
+        gate.judge(tip, known, Demand.SCOPE if strict else Demand.BOUNDS, claim.name if claim else None)
     elif span or strict:
         raise ForgeError("--staged takes no range and no --strict", "Give one or the other.")
     elif name := claim.name if claim else (binding := gate.bindings.current()) and binding.scope:

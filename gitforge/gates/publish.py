@@ -1,14 +1,18 @@
 """The Publish gate: proven work is parked until a person approves that exact tree, then pushed with its scope."""
 
 import re
+from collections.abc import Callable
 
 from gitforge import report, sync
+from gitforge.branch import Branch, swap
 from gitforge.errors import ForgeError, Refusal
 from gitforge.gates import validator
+from gitforge.gates.push import describe, stray_objection
 from gitforge.gates.recording import Run
 from gitforge.gates.validator import Validated
-from gitforge.git import to_text
+from gitforge.git import Git, lines_in, to_text
 from gitforge.lifecycle import GateResult
+from gitforge.store.evidence import Record
 from gitforge.store.work import Work
 from gitforge.text import Progress, quiet
 
@@ -31,21 +35,31 @@ def is_approved(run: Run, work: Work) -> bool:
 
 def park(run: Run, work: Work) -> Run:
     _require(run, work, "proven")
+    refuse_exposures(work)
     parked = {run.evidence.tree_path("park", work.tree): {"tree": work.tree, "waits_for": "a person's approval"}}
     return run.record(f"park: {work.tree[:12]} waits for approval", parked)
 
 
-def approve(run: Run, work: Work) -> Run:
-    _require(run, work, "published", approved=1)
+def _with_approval(run: Run, work: Work) -> str:
+    """The scope's tip with the approval on top. No ref points at it until the remote has it."""
     if is_approved(run, work):
-        return run
+        return run.scope.tip
     who = work.git.identity()
-    files = {
+    files: dict[str, Record | str] = {
         f"{run.evidence.folder}/course/report.html": report.page(run, work, approver=who),
         f"{run.evidence.folder}/course/pull-request.md": report.pull_request(run, work),
+        run.evidence.tree_path("course", work.tree): {"passed": True, "tree": work.tree, "by": who},
     }
-    approval = {run.evidence.tree_path("course", work.tree): {"passed": True, "tree": work.tree, "by": who}}
-    return run.record(f"publish: {work.tree[:12]} approved", {**files, **approval})
+    drafts = run.drafts(run.scope, f"publish: {work.tree[:12]} approved", files)
+    return Branch(run.store, run.scope.name).commit(run.scope.tip, drafts)
+
+
+def refuse_exposures(work: Work) -> None:
+    """The proof is about the tree, and the hooks may be off, so the history is checked here."""
+    strays = work.exposures(work.bindings.store.sent)
+    objections = [stray_objection(work.scope.name, s.path, s.rule, s.commit, exposed=True) for s in strays]
+    if objections:
+        raise Refusal(f"the work's history holds a stray\n{describe(objections)}")
 
 
 def _require(run: Run, work: Work, stage: str, **assumed: int) -> None:
@@ -63,28 +77,63 @@ def destination(work: Work, remote: str | None) -> tuple[str, str]:
     return sync.choose_remote(work.git, remote, work.branch), work.branch
 
 
-def push(run: Run, work: Work, remote: str | None = None) -> str:
-    """Pushes the approved commit, wherever its branch has moved since, and the scope: both or neither."""
-    _require(run, work, "published")
-    git, name, (remote, branch) = work.git, run.scope.name, destination(work, remote)
+def _rewritten_tip(git: Git, remote: str, branch: str) -> str | None:
+    """The remote branch's last known tip, if the local branch once held it and has since been rebased or amended."""
+    tip = git.commit(f"refs/remotes/{remote}/{branch}")
+    if tip is None:
+        return None
+    former_tips = git.lines("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--")
+    never_held = git.lines("rev-list", "-1", "--stdin", tip, stdin=lines_in(f"^{oid}" for oid in former_tips))
+    return None if never_held else tip
+
+
+def _lease(work: Work, remote: str, branch: str, may_replace: Callable[[], bool]) -> list[str]:
+    """The option that lets a push replace our own old commits on the remote, and nobody else's."""
+    old_tip = _rewritten_tip(work.git, remote, branch)
+    if old_tip is None or work.git.is_ancestor(old_tip, work.tip):
+        return []
+    if not may_replace():
+        raise Refusal(
+            f"{remote}/{branch} has your commits from before a rebase or an amend, so nothing is published",
+            f"Replace them, unless someone has pushed since: git forge publish {work.scope.name} --force-with-lease",
+        )
+    return [f"--force-with-lease=refs/heads/{branch}:{old_tip}"]
+
+
+def _reconciled(run: Run, remote: str) -> Run:
+    sync.fetch(run.store, remote)
+    scope = sync.reconcile(run.store, run.scope.name, remote)
+    if scope.run != run.id:
+        raise Refusal(
+            f"{remote} has amended {scope.name} to {scope.run}",
+            f"Prove it under that run: git forge publish {scope.name}",
+        )
+    return Run.of(run.store, scope)
+
+
+def publish(run: Run, work: Work, remote: str | None, may_replace: Callable[[], bool]) -> str:
+    """Pushes the approved commit, wherever its branch has moved since, with the approval: both or neither."""
+    git = work.git
+    remote, branch = destination(work, remote)
+    scope_ref = run.store.ref(run.scope.name)
+    lease = _lease(work, remote, branch, may_replace)
     for _ in range(sync.ATTEMPTS):
-        sync.fetch(run.store, remote)
-        scope = sync.reconcile(run.store, name, remote)
-        if scope.run != run.id:
-            raise Refusal(
-                f"{remote} has amended {name} to {scope.run}", f"Prove it under that run: git forge publish {name}"
-            )
-        refspecs = (f"{work.tip}:refs/heads/{branch}", f"{scope.tip}:{run.store.ref(name)}")
-        done = git.call("push", "--atomic", "--porcelain", "--", remote, *refspecs)
+        run = _reconciled(run, remote)
+        _require(run, work, "published", approved=1)
+        approved = _with_approval(run, work)
+        refspecs = (f"{work.tip}:refs/heads/{branch}", f"{approved}:{scope_ref}")
+        done = git.call("push", "--atomic", "--porcelain", *lease, "--", remote, *refspecs)
         if done.returncode == 0:
+            if not swap(git, scope_ref, approved, run.scope.tip):
+                _reconciled(run, remote)
             if not git.setting(f"branch.{branch}.merge"):
                 git.call("branch", f"--set-upstream-to=refs/remotes/{remote}/{branch}", branch)
             return f"{remote}/{branch}"
-        if re.search(rf":refs/heads/{re.escape(branch)}\t\[rejected\] \((non-fast|fetch)", to_text(done.stdout)):
-            hint = (
-                f"Merge it and publish again. If you rebased on purpose: git push --force-with-lease {remote} {branch}"
+        if re.search(rf":refs/heads/{re.escape(branch)}\t\[rejected\] \((non-fast|fetch|stale)", to_text(done.stdout)):
+            raise Refusal(
+                f"{remote}/{branch} has commits that the work lacks, so nothing is published",
+                f"Take them in, then publish again: git pull --rebase {remote} {branch}",
             )
-            raise Refusal(f"{remote}/{branch} has commits that the work lacks", hint)
         if not sync.lost_a_race(done):
             break
     raise sync.push_error(remote, done)

@@ -1,20 +1,23 @@
 """The push gate: one implementation for `pre-push`, `pre-receive` and `check`. It never runs a plan's commands."""
 
 import os
+import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
 from gitforge.bounds import Bounds, escape, matches
 from gitforge.errors import ForgeError
 from gitforge.git import EMPTY_TREE
+from gitforge.lineage import TRUNKS, WORK
 from gitforge.store import Snapshot, Store, history, signers
 from gitforge.store.binding import Bindings
 from gitforge.store.evidence import Evidence
 from gitforge.store.history import Commit
 from gitforge.store.work import Stray, Work, objection
-from gitforge.text import one_line, printable
+from gitforge.text import harmless, one_line, path_on_one_line
 
 MOST_SHOWN = 30
 
@@ -27,6 +30,19 @@ class Update(NamedTuple):
     new: str | None
 
 
+class Remote(NamedTuple):
+    name: str  # the URL again, where a push names none
+    url: str
+
+
+class Demand(Enum):
+    """What a ref asks of its new commits. Each asks all that the one before does."""
+
+    BOUNDS = "those with a scope stay inside it"
+    PROOF = "their scopes are proven"
+    SCOPE = "every one has a scope"
+
+
 class Objection(NamedTuple):
     rule: str
     hint: str
@@ -36,17 +52,32 @@ class Objection(NamedTuple):
     path: str = ""
 
     def __str__(self) -> str:
-        where = f"{self.commit[:8]} {one_line(self.subject, 50)}: " if self.commit else ""
-        return where + (f"{self.path!r}: " if "\n" in self.path else f"{self.path}: " * bool(self.path)) + self.rule
+        parts = []
+        if self.commit:
+            parts.append(f"{self.commit[:8]} {one_line(self.subject, 50)}")
+        if self.path:
+            parts.append(path_on_one_line(self.path))
+        return ": ".join([*parts, self.rule])
 
 
-def stray_objection(scope: str, path: str, rule: str, commit: Commit | None = None) -> Objection:
-    hint = (
-        "Undo the stray change: git revert, or git commit --amend.\n"
+def widening_hint(scope: str, path: str) -> str:
+    pattern = "".join(character if character.isprintable() else "?" for character in escape(path))
+    return (
         "Widening a scope is a person's decision. An agent must ask them to run:\n"
-        f"  git forge amend {scope} --allow {shlex.quote(escape(path))} --why '...'"
+        f"  git forge amend {scope} --allow {shlex.quote(pattern)} --why '...'"
     )
+
+
+def stray_objection(scope: str, path: str, rule: str, commit: Commit | None = None, exposed: bool = False) -> Objection:
+    if exposed:
+        remedy = (
+            "Even if undone, it would be pushed in the history. Take it out of there (your files stay):\n"
+            f"  git forge drop {scope}"
+        )
+    else:
+        remedy = "Undo the stray change: git revert, or git commit --amend."
     oid, subject = (commit.oid, commit.subject) if commit else ("", "")
+    hint = f"{remedy}\n{widening_hint(scope, path)}"
     return Objection(f"outside the bounds of {scope} ({rule})", hint, scope, oid, subject, path)
 
 
@@ -55,7 +86,7 @@ def describe(objections: Sequence[Objection]) -> str:
     lines = [f"  {found}" for found in objections[:MOST_SHOWN]]
     lines += [f"  and {len(objections) - MOST_SHOWN} more"] * (len(objections) > MOST_SHOWN)
     hints = {(found.scope, found.hint.partition("\n")[0]): found.hint for found in reversed(objections)}
-    return printable("\n".join([*lines, *filter(None, reversed(hints.values()))]))
+    return harmless("\n".join([*lines, *filter(None, reversed(hints.values()))]))
 
 
 class PushGate:
@@ -67,10 +98,13 @@ class PushGate:
         self.objections: list[Objection] = []
         self.scopes: dict[str, Snapshot | None] = {}  # of the commits judged; None where it has no usable seal
         self.judged = 0
+        self._sent = store.sent
         self._pushed = {name: u.new for u in updates if u.new and (name := store.name_in(u.ref))}
 
-    def push(self, remote: str | None) -> list[Objection]:
+    def push(self, remote: Remote | None) -> list[Objection]:
         """Judges the updates as the client that sends them to `remote`; with None, as the server."""
+        if remote is None:
+            self._sent = [f"--exclude={self.store.branch('*')}", "--branches", "--tags"]
         for update in self.updates:
             try:
                 self._update(update, remote)
@@ -78,20 +112,49 @@ class PushGate:
                 self.objections.append(Objection(f"{update.ref}: {error.message}", error.hint))
         return list(dict.fromkeys(self.objections))
 
-    def _update(self, update: Update, remote: str | None) -> None:
+    def _update(self, update: Update, remote: Remote | None) -> None:
         old, new = (oid and self.git.commit(oid) for oid in (update.old, update.new))
         name = self.store.name_in(update.ref)
         if name and (any(tip and self.store.is_scope(name, tip) for tip in (old, new)) or (update.old and not old)):
             self._scope_branch(name, update)
         elif new:
-            strict = self._is_protected(update.ref) and (bool(update.old) or not self._is_empty(remote))
-            if strict:
-                known = self._protected_refs("refs/heads/" if remote is None else "refs/remotes/")
-            elif remote is None:
-                known = [f"--exclude={self.store.branch('*')}", "--branches", "--tags"]
+            before = [old] if old else []
+            if self._is_protected(update.ref) and (update.old or not self._is_empty(remote)):
+                protected = self._protected_refs("refs/heads/" if remote is None else "refs/remotes/")
+                self.judge(new, [*before, *protected], Demand.SCOPE)
+            elif self._needs_proof(update.ref, new, before, remote):
+                self.judge(new, [*before, *self._default_branches(update.ref, remote)], Demand.PROOF)
             else:
-                known = [f"--exclude=*/{self.store.branch('*')}", "--remotes"]
-            self.judge(new, [*filter(None, [old]), *known], strict)
+                self.judge(new, [*before, *self._sent])
+
+    def _needs_proof(self, ref: str, tip: str, before: list[str], remote: Remote | None) -> bool:
+        """Whether this is the remote's default branch. The remote is asked only if the answer is open and matters."""
+        branch = ref.removeprefix("refs/heads/")
+        turned_off = "forge.requireproof" in self.git.config and not self.git.flag("forge.requireproof")
+        if branch == ref or branch.startswith(WORK) or turned_off:
+            return False
+        if remote is None:
+            default = self.git.head_branch() if self.git.commit("HEAD") else None
+            return branch == default if default else branch in TRUNKS
+        recorded = self.git.maybe("symbolic-ref", "-q", f"refs/remotes/{remote.name}/HEAD")
+        if recorded == f"refs/remotes/{remote.name}/{branch}":
+            return True
+        # The record is made when cloning, and outlives a change of the default.
+        if recorded and branch not in TRUNKS:
+            return False
+        new = history.commits(self.git, tip, "--not", *before, *self._default_branches(ref, remote))
+        if not any(commit.scopes for commit in self.bindings.attribute(new)):
+            return False
+        answer = self.git.maybe("ls-remote", "--symref", "--", remote.url, "HEAD") or ""
+        told = re.search(r"(?m)^ref: (\S+)\tHEAD$", answer)
+        return told[1] == ref if told else branch in TRUNKS
+
+    def _default_branches(self, ref: str, remote: Remote | None) -> list[str]:
+        """Only these count as known, or a push to a side branch first would get round the proof."""
+        if remote is None:
+            return []
+        branch = ref.removeprefix("refs/heads/")
+        return [f"refs/remotes/{name}/{tail}" for name in self.git.remotes for tail in ("HEAD", branch)]
 
     def _scope_branch(self, name: str, update: Update) -> None:
         if update.new is None:
@@ -120,14 +183,14 @@ class PushGate:
             if r.startswith(home) and self._is_protected(f"refs/heads/{r[len(home) :]}")
         ]
 
-    def _is_empty(self, remote: str | None) -> bool:
+    def _is_empty(self, remote: Remote | None) -> bool:
         if remote is None:
             heads = self.git.lines("for-each-ref", "refs/heads/")
         else:
-            heads = self.git.lines("ls-remote", "--heads", "--", remote)
+            heads = self.git.lines("ls-remote", "--heads", "--", remote.url)
         return all(self.store.name_in(line.rpartition("\t")[2]) for line in heads)
 
-    def judge(self, tip: str, known: Iterable[str], strict: bool = False, claim: str | None = None) -> None:
+    def judge(self, tip: str, known: Sequence[str], demand: Demand = Demand.BOUNDS, claim: str | None = None) -> None:
         """Judges the commits that `tip` reaches and `known` does not. `claim` makes them all one scope's."""
         new = history.commits(self.git, tip, "--not", *known)
         new = [c._replace(scopes=(claim,)) for c in new] if claim else self.bindings.attribute(new)
@@ -140,7 +203,7 @@ class PushGate:
         for name in dict.fromkeys(name for commit in new for name in commit.scopes):
             self._load(name, next(commit for commit in new if name in commit.scopes))
         scoped = [commit for commit in new if commit.scopes and all(self.scopes[name] for name in commit.scopes)]
-        loose = [commit for commit in new if strict and not commit.scopes]
+        loose = [commit for commit in new if demand is Demand.SCOPE and not commit.scopes]
         changed = history.changes(self.git, [*scoped, *(commit for commit in loose if len(commit.parents) > 1)])
         suspects = [
             Stray(commit, change.path, rule)
@@ -148,13 +211,14 @@ class PushGate:
             for change in changed[commit.oid]
             if (rule := objection(commit, change.path, self._bounds))
         ]
-        for stray in self._unforgiven(suspects, tip, {commit.oid for commit in new} if claim else set()):
-            self.objections.append(stray_objection(stray.commit.scopes[0], stray.path, stray.rule, stray.commit))
+        self.objections += self._unforgiven(suspects, tip, {commit.oid for commit in new} if claim else set())
         for commit in loose:
             if len(commit.parents) < 2 or changed[commit.oid]:
                 hint = 'Every commit here needs a proven scope. Open one: git forge "<prompt>"'
                 self.objections.append(_about(commit, "has no scope", hint))
-        for name in dict.fromkeys(name for commit in scoped for name in commit.scopes) if strict else ():
+        for name in (
+            dict.fromkeys(name for commit in scoped for name in commit.scopes) if demand is not Demand.BOUNDS else ()
+        ):
             self._require_proof(name, tip, [commit for commit in scoped if name in commit.scopes])
 
     def judge_index(self, scope: str) -> None:
@@ -195,15 +259,22 @@ class PushGate:
         scope = self.scopes.get(name)
         return scope.seal().bounds if scope else Bounds(())
 
-    def _unforgiven(self, suspects: list[Stray], tip: str, claimed: set[str]) -> list[Stray]:
+    def _unforgiven(self, suspects: list[Stray], tip: str, claimed: set[str]) -> list[Objection]:
         """Only a suspect makes the gate read the scope's whole work, where the stray may have been undone."""
-        forgiven = set()
+        forgiven: set[Stray] = set()
+        exposed: set[tuple[str, str]] = set()
         for scope in filter(None, (self.scopes[name] for name in {stray.commit.scopes[0] for stray in suspects})):
             work = Work(self.bindings, scope, tip, claimed=claimed)
             own = {commit.oid for commit in work.commits}
-            standing = {(stray.commit.oid, stray.path) for stray in work.strays(self._bounds)}
-            forgiven |= {(s.commit.oid, s.path) for s in suspects if s.commit.oid in own} - standing
-        return [stray for stray in reversed(suspects) if (stray.commit.oid, stray.path) not in forgiven]
+            pushed_before = [update.old for update in self.updates if update.old]
+            exposed |= {(s.commit.oid, s.path) for s in work.exposures([*pushed_before, *self._sent], self._bounds)}
+            standing = exposed | {(stray.commit.oid, stray.path) for stray in work.strays(self._bounds)}
+            forgiven |= {s for s in suspects if s.commit.oid in own and (s.commit.oid, s.path) not in standing}
+        return [
+            stray_objection(s.commit.scopes[0], s.path, s.rule, s.commit, (s.commit.oid, s.path) in exposed)
+            for s in reversed(suspects)
+            if s not in forgiven
+        ]
 
     def _require_proof(self, name: str, tip: str, own: list[Commit]) -> None:
         evidence = Evidence(self.scopes[name] or self.store.require(name))

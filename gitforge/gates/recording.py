@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gitforge import approvals, contract
+from gitforge import approvals, contract, secrets
 from gitforge.branch import Branch, Draft
 from gitforge.errors import ForgeError, Refusal
 from gitforge.objects import Content
@@ -48,18 +48,19 @@ class Run(NamedTuple):
             )
         approvals.require(self.scope)
 
-    def record(self, subject: str, files: Mapping[str, Record | str], events: Sequence[str] = ()) -> "Run":
+    def drafts(
+        self, now: Snapshot, subject: str, files: Mapping[str, Record | str], events: Sequence[str] = ()
+    ) -> list[Draft]:
         """One commit, with a line in the journal for each event. Nothing new, no commit."""
         texts = {path: value if isinstance(value, str) else pretty(value) for path, value in files.items()}
+        if all(now.text(path) == secrets.redact(text) for path, text in texts.items()):
+            return []
+        drawers = {path.split("/")[2] for path in texts if path.count("/") > 2}
+        used: dict[str, Content] = {f"runs/{self.id}/{drawer}/.gitkeep": None for drawer in drawers}
+        return [Draft(subject, {**used, **texts, **Evidence(now, self.id).logged(*events or [subject])})]
 
-        def change(now: Snapshot) -> list[Draft]:
-            if all(now.text(path) == text for path, text in texts.items()):
-                return []
-            drawers = {path.split("/")[2] for path in texts if path.count("/") > 2}
-            used: dict[str, Content] = {f"runs/{self.id}/{drawer}/.gitkeep": None for drawer in drawers}
-            return [Draft(subject, {**used, **texts, **Evidence(now, self.id).logged(*events or [subject])})]
-
-        scope = Branch(self.store, self.scope.name).update(change)
+    def record(self, subject: str, files: Mapping[str, Record | str], events: Sequence[str] = ()) -> "Run":
+        scope = Branch(self.store, self.scope.name).update(lambda now: self.drafts(now, subject, files, events))
         if scope.run != self.id:
             raise Refusal(f"{self.id} was superseded by {scope.run} meanwhile", "Run the command again.")
         return self._replace(scope=scope, evidence=Evidence(scope))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from gitforge.errors import ForgeError
 from gitforge.git import Git, rebasing, to_bytes, to_text
+from gitforge.lineage import TRUNKS, WORK, Lineage
 
 _STAMP = r"(?im)^Forge-Scope:.*\n?"
 
@@ -16,7 +17,7 @@ def on_commit(git: Git, event: str, arguments: Sequence[str]) -> None:
     # A rebase replays commits that have their stamps, or are not the scope's; only a new one is stamped.
     replaying = branch is None and event == "commit-msg"
     branch = (rebasing(git.layout.git_dir) or "").removeprefix("refs/heads/") if replaying else branch
-    if not branch or not (branch.startswith("work/") or git.setting(f"branch.{branch}.forgescope")):
+    if not branch or not _may_be_bound(git, branch):
         return
     try:
         if event == "post-commit":
@@ -25,6 +26,16 @@ def on_commit(git: Git, event: str, arguments: Sequence[str]) -> None:
             _stamp(git, arguments[0], scope, replace=not replaying, edited=event != "applypatch-msg")
     except ForgeError as error:
         print(f"git forge: {error}", file=sys.stderr)
+
+
+def _may_be_bound(git: Git, branch: str) -> bool:
+    """A quick look, so that a commit on any other branch loads nothing more."""
+    if branch.startswith(WORK) or git.setting(f"branch.{branch}.forgescope"):
+        return True
+    if branch in TRUNKS:
+        return False
+    cut = Lineage(git).cut(branch)
+    return cut is None or cut.parent not in TRUNKS
 
 
 def _scope(git: Git, branch: str, replaying: bool) -> str | None:
@@ -38,10 +49,11 @@ def _scope(git: Git, branch: str, replaying: bool) -> str | None:
 
 
 def _meaning(git: Git, text: str, edited: bool) -> str:
-    """What is left of a message once git has cleaned it up. Comments go only if an editor is in use."""
-    if not edited or os.environ.get("GIT_EDITOR") == ":":
-        return text.strip()
-    return git.text("stripspace", "--strip-comments", stdin=to_bytes(re.split(r"(?m)^. -{24} >8 -{24}$", text)[0]))
+    """What git takes for the message when it decides to abort. Comments go only if an editor is in use."""
+    if edited and os.environ.get("GIT_EDITOR") != ":":
+        above_scissors = re.split(r"(?m)^\S+ -{24} >8 -{24}$", text)[0]
+        text = git.text("stripspace", "--strip-comments", stdin=to_bytes(above_scissors))
+    return re.sub(r"(?m)^Signed-off-by: .*\n?", "", text).strip()
 
 
 def _stamp(git: Git, path: str, scope: str, replace: bool, edited: bool) -> None:

@@ -5,7 +5,7 @@ import os
 import sys
 
 from gitforge.errors import ForgeError
-from gitforge.gates.push import describe, stray_objection
+from gitforge.gates.push import describe, stray_objection, widening_hint
 from gitforge.git import Git
 from gitforge.store import Store
 from gitforge.store.binding import Bindings
@@ -44,8 +44,6 @@ def pre_edit(given: bytes) -> int:
         raise ForgeError(error.message, error.hint) from None  # a refusal's exit code would let the edit through
     if rule is None or git.maybe("check-ignore", "-q", "--", f"./{path}") is not None:
         return 0
-    found = stray_objection(binding.scope, path, rule)
-    print(
-        f"git forge: edit refused\n{describe([found._replace(hint=found.hint.partition(chr(10))[2])])}", file=sys.stderr
-    )
+    refused = stray_objection(binding.scope, path, rule)._replace(hint=widening_hint(binding.scope, path))
+    print(f"git forge: edit refused\n{describe([refused])}", file=sys.stderr)
     return BLOCK

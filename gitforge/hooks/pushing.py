@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from gitforge.errors import ForgeError
-from gitforge.gates.push import PushGate, Update, describe
+from gitforge.gates.push import PushGate, Remote, Update, describe
 from gitforge.git import Git, to_text
 from gitforge.store import Store
 
@@ -27,13 +27,12 @@ def parse(given: bytes, on_server: bool) -> list[Update]:
 def gate(git: Git, given: bytes, client: Sequence[str] | None) -> int:
     """`client` is pre-push's arguments: the remote's name and its URL."""
     push = PushGate(Store(git), parse(given, on_server=client is None))
-    remote, url = (*client, "origin", "origin")[:2] if client is not None else (None, None)
-    if objections := push.push(url):
+    remote = Remote(*(*client, "origin", "origin")[:2]) if client is not None else None
+    if objections := push.push(remote):
         print(f"git forge: push refused\n{describe(objections)}", file=sys.stderr)
         return 1
-    for name in push.unsent_scopes(remote) if remote in git.remotes else ():
-        print(
-            f"git forge: others need the scope to check this work: git push {remote} {push.store.branch(name)}",
-            file=sys.stderr,
-        )
+    if remote and remote.name in git.remotes:
+        for name in push.unsent_scopes(remote.name):
+            command = f"git push {remote.name} {push.store.branch(name)}"
+            print(f"git forge: others need the scope to check this work: {command}", file=sys.stderr)
     return 0

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from gitforge.git import Git, lines_in
 
 SCOPE_TRAILER = "Forge-Scope"
+STAMPED = ("--regexp-ignore-case", f"--grep={SCOPE_TRAILER}:")  # options that narrow `commits`
 
 _RAW = ("-r", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
 # `git log` is the only command of git 2.39 that can remerge, and it obeys the user's config unless told.

@@ -1,6 +1,6 @@
 """A scope's work: its commits at some tip, and what they change all told."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -8,8 +8,9 @@ from gitforge import kinds
 from gitforge.bounds import Bounds
 from gitforge.errors import Refusal
 from gitforge.git import EMPTY_TREE
+from gitforge.lineage import WORK
 from gitforge.store import history
-from gitforge.store.binding import WORK, Bindings
+from gitforge.store.binding import Bindings
 from gitforge.store.history import Change, Commit
 from gitforge.store.snapshot import Snapshot
 
@@ -106,17 +107,48 @@ class Work:
         """The test files that the work adds or changes."""
         return [change.path for change in self.changes if change.new and kinds.is_runnable_test(change.path)]
 
-    def strays(self, bounds_of: BoundsOf | None = None) -> list[Stray]:
-        """Changes outside the bounds, but for those that were wholly undone."""
-        bounds_of = bounds_of or self._bounds_of
-        found = [
+    def _ever_strayed(self, bounds_of: BoundsOf) -> list[Stray]:
+        return [
             Stray(commit, change.path, rule)
             for commit in self.commits
             for change in self._changes_by_commit[commit.oid]
             if (rule := objection(commit, change.path, bounds_of))
         ]
+
+    def strays(self, bounds_of: BoundsOf | None = None) -> list[Stray]:
+        """Changes outside the bounds, but for those that were wholly undone."""
+        found = self._ever_strayed(bounds_of or self._bounds_of)
         standing = set(self._standing({stray.path for stray in found})) if found else set()
         return [stray for stray in found if (stray.commit.oid, stray.path) in standing]
+
+    def exposures(self, sent: Sequence[str], bounds_of: BoundsOf | None = None) -> list[Stray]:
+        """Unsent strays that add a file or touch a denied path. Undoing one leaves it in the history, to be pushed.
+
+        `sent` are revisions that reach the commits which have left this machine already.
+        """
+        bounds_of = bounds_of or self._bounds_of
+        strays = self._ever_strayed(bounds_of)
+        if not strays:
+            return []
+        unsent = set(self.git.lines("rev-list", "--ignore-missing", self.tip, "--not", *sent, "--"))
+        first_content: dict[str, str] = {}
+        left_by: dict[tuple[str, str], str] = {}
+        for commit in self.commits:
+            for change in self._changes_by_commit[commit.oid]:
+                first_content.setdefault(change.path, change.old)
+                left_by[commit.oid, change.path] = change.new
+        exposed = []
+        for stray in strays:
+            original = first_content[stray.path]
+            is_undoing = left_by[stray.commit.oid, stray.path] in (original, self._upstream_content(stray.path))
+            is_denied = any(bounds_of(scope).denied_by(stray.path) for scope in stray.commit.scopes)
+            if stray.commit.oid in unsent and not is_undoing and (is_denied or not original):
+                exposed.append(stray)
+        return exposed
+
+    def _upstream_content(self, path: str) -> str:
+        entry = None if self.before == EMPTY_TREE else self.git.file_at(self.before, path)
+        return f"{entry.mode} {entry.oid}" if entry else ""
 
     def _bounds_of(self, name: str) -> Bounds:
         if name not in self._scopes:
@@ -177,11 +209,13 @@ def _places(bindings: Bindings, name: str, bound: dict[str, tuple[str, str]]) ->
             yield None, tip
 
 
-def bound_branches(bindings: Bindings) -> dict[str, tuple[str, str]]:
+def bound_branches(bindings: Bindings, inherited: bool = True) -> dict[str, tuple[str, str]]:
     """Each scope's work branch and its tip: the current branch if it is one, else `work/<scope>`."""
     current = bindings.git.head_branch()
-    listed = bindings.branches().items()
-    ranked = sorted(listed, key=lambda pair: (pair[0].branch == current, pair[0].branch == WORK + pair[0].scope))
+    tips = bindings.branches()
+    if inherited and (own := bindings.of(current)) and (head := bindings.git.commit("HEAD")):
+        tips[own] = head
+    ranked = sorted(tips.items(), key=lambda pair: (pair[0].branch == current, pair[0].branch == WORK + pair[0].scope))
     return {binding.scope: (binding.branch, tip) for binding, tip in ranked}
 
 
