@@ -89,4 +89,4 @@ def propose(
     )
     proposal = reviewed(pipeline.store, scope.name, amended, scope)
     report = {review.FILE: markdown.write(proposal.review)} if staleness.has_steps(scope) else {}
-    return proposal._replace(root=amended.copies("plan") | report, why=secrets.redact_pasted(why))
+    return proposal._replace(root=amended.copies("plan") | report, why=secrets.redact(why))

@@ -10,11 +10,11 @@ from gitforge.contract import Unit
 from gitforge.errors import ForgeError, Refusal
 from gitforge.gates import proof, validator
 from gitforge.gates.recording import Run
-from gitforge.git import EMPTY_TREE, Git, lines_in, to_text
+from gitforge.git import EMPTY_TREE
 from gitforge.proving.checkout import throwaway
 from gitforge.resources import fill
 from gitforge.staleness import AUTHOR_TRAILER
-from gitforge.store import history
+from gitforge.store import history, leaks
 from gitforge.store.binding import Bindings
 from gitforge.store.work import Work
 from gitforge.text import Progress, one_line, quiet, some
@@ -47,20 +47,6 @@ def _prompt(run: Run, unit: Unit, feedback: str) -> str:
     )
 
 
-def _with_new_secret(git: Git, tip: str | None, tree: str) -> str | None:
-    """A changed file with a secret. One that the project held before, such as a test's made-up key, is none."""
-    for change in history.difference(git, tip or EMPTY_TREE, tree):
-        blob = git.read(change.new.split()[1]) if change.new else None
-        if blob is None:
-            continue
-        for secret in secrets.certain(f"{change.path}\n{to_text(blob.data)}"):
-            # Through standard input, since other users can read a command's arguments.
-            searched = git.call("grep", "-qF", "-f", "-", tip or EMPTY_TREE, stdin=lines_in(secret.split("\n")[:1]))
-            if searched.returncode != 0:
-                return secrets.redact(change.path)
-    return None
-
-
 def _judge(run: Run, unit: Unit, tip: str | None, tree: str, agent: str, progress: Progress) -> Attempt:
     git, bindings = run.store.git, Bindings(run.store)
     changes = history.difference(git, tip or EMPTY_TREE, tree)
@@ -68,9 +54,9 @@ def _judge(run: Run, unit: Unit, tip: str | None, tree: str, agent: str, progres
         return Attempt(tree, "strayed", f"outside the bounds: {some(strays)}")
     if not changes:
         return Attempt(tree, "accepted") if unit.manual else Attempt(tree, "unproven", "no file was changed")
-    if leaking := _with_new_secret(git, tip, tree):
+    if leaking := [secrets.redact(change.path) for change in changes if leaks.holds_new_secret(git, change, tip)]:
         advice = "read it from the environment, or use a plain placeholder such as 'password'"
-        return Attempt(tree, "strayed", f"{leaking} holds a key or a password; {advice}")
+        return Attempt(tree, "strayed", f"{some(leaking)} holds a key or a password; {advice}")
     trailers = {history.SCOPE_TRAILER: run.scope.name, UNIT_TRAILER: unit.id, AUTHOR_TRAILER: agent}
     commit = commit_tree(git, tree, [tip] if tip else [], message(f"{unit.id}: {unit.title}", trailers))
     # Judged as if it were all the work, so that an earlier unit's tests cannot speak for it.

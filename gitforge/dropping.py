@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitforge.branch import commit_tree, refuse_rebasing, swap
 from gitforge.errors import ForgeError
-from gitforge.git import EMPTY_TREE, Entry, Git, to_bytes
+from gitforge.git import EMPTY_TREE, Entry, Git, rebasing, to_bytes
 from gitforge.objects import Content, Objects
 from gitforge.store import history
 from gitforge.store.history import Commit
@@ -13,10 +13,8 @@ from gitforge.store.work import Work
 
 
 class Dropped(NamedTuple):
-    branch: str
     paths: list[str]
-    old_tip: str
-    new_tip: str
+    old_tips: dict[str, str]  # by branch
 
 
 class _Rewriter:
@@ -71,26 +69,43 @@ class _Rewriter:
         return Git(self._git.cwd, self._git.env | author)
 
 
+def _renamed_from(git: Git, commit: str, path: str) -> list[str]:
+    """Dropping only the new name would turn a rename into a deletion."""
+    fields = git.fields("diff-tree", "-r", "-z", "-M", "--no-commit-id", "--diff-filter=R", "--name-status", commit)
+    return [old for old, new in zip(fields[1::3], fields[2::3], strict=True) if new == path]
+
+
 def drop(work: Work) -> Dropped:
-    """No work tree's files change, so what was dropped is still there, uncommitted."""
-    git, sent = work.git, work.bindings.store.sent
-    if work.branch is None:
-        raise ForgeError(f"{work.scope.name} has no work branch here", "Switch to the branch that has the stray.")
-    ref = f"refs/heads/{work.branch}"
-    refuse_rebasing(git, ref)
+    """Rewrites every local branch that has such a stray. No work tree's files change, so nothing is lost."""
+    git = work.git
+    sent = work.bindings.store.sent
+    if rebasing(git.layout.git_dir):
+        raise ForgeError("a rebase is under way", "End that first: git rebase --continue, or --abort")
     strays = {(stray.commit.oid, stray.path) for stray in work.exposures(sent)}
     if not strays:
-        return Dropped(work.branch, [], work.tip, work.tip)
+        return Dropped([], {})
+    strays |= {(commit, old) for commit, path in strays for old in _renamed_from(git, commit, path)}
+    holding = {f"--contains={commit}" for commit, _ in strays}
+    listed = git.lines("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", *holding, "refs/heads/")
+    old_tips = dict(line.split(" ") for line in listed)
+    if not old_tips:
+        raise ForgeError("no local branch has these commits", "Put them on one: git switch -c NAME")
     rewriter = _Rewriter(git, strays)
-    for commit in reversed(history.commits(git, work.tip, "--not", work.before, *sent)):
+    for commit in reversed(history.commits(git, *old_tips.values(), "--not", work.before, *sent)):
         rewriter.copy(commit)
-    new_tip = rewriter.copies[work.tip]
+    for branch, old_tip in old_tips.items():
+        _move(git, branch, old_tip, rewriter.copies[old_tip])
+    return Dropped(sorted({path for _, path in strays}), old_tips)
+
+
+def _move(git: Git, branch: str, old_tip: str, new_tip: str | None) -> None:
+    ref = f"refs/heads/{branch}"
+    refuse_rebasing(git, ref)
     if new_tip is None:
-        raise ForgeError(f"{work.branch} holds nothing but strays", "Commit some of the work, then run this again.")
-    if not swap(git, ref, new_tip, work.tip):
-        raise ForgeError(f"{work.branch} moved meanwhile", "Run the command again.")
-    _unstage(git, ref, [change.path for change in history.difference(git, work.tip, new_tip)])
-    return Dropped(work.branch, sorted({path for _, path in strays}), work.tip, new_tip)
+        raise ForgeError(f"{branch} holds nothing but strays", "Commit some of the work, then run this again.")
+    if not swap(git, ref, new_tip, old_tip):
+        raise ForgeError(f"{branch} moved meanwhile", "Run the command again.")
+    _unstage(git, ref, [change.path for change in history.difference(git, old_tip, new_tip)])
 
 
 def _unstage(git: Git, ref: str, paths: list[str]) -> None:

@@ -52,8 +52,8 @@ class Pipeline:
         """Opens the prompt's scope, or finds it, and runs its steps. `page` is the user's own outline."""
         self._up_to(until)
         text = prompt.clean(text)
-        page = page and secrets.redact_pasted(as_seen(page))
-        files = {path: secrets.redact_pasted(content) for path, content in files.items()}
+        page = page and secrets.redact(as_seen(page))
+        files = {path: secrets.redact(content) for path, content in files.items()}
         if secrets.REDACTED in f"{text}{page}":
             self.progress(f"a key or a password is left out of the scope; {secrets.REDACTED} stands for it")
         drawn = outline.extract(page) if page else prompt.draw(text)
@@ -120,7 +120,7 @@ class Pipeline:
         answers = {entry.text: entry.value("answer") for entry in before.items("Decisions")}
         for question in step.questions(context) if self.ask else ():
             if self.ask and question.text not in grill.answers(before):
-                answers[question.text] = secrets.redact_pasted(self.ask(question))
+                answers[question.text] = secrets.redact(self.ask(question))
         return answers
 
 

@@ -54,7 +54,7 @@ def clean(prompt: str) -> str:
     text = as_seen(decode(prompt.encode("utf-8", "surrogateescape"), "the prompt", MAX_PROMPT_BYTES)).strip()
     if not text:
         raise ForgeError("the prompt is empty", 'Say what should change: git forge "Fix the typo in the README"')
-    return secrets.redact_pasted(text)
+    return secrets.redact(text)
 
 
 def _masked(text: str) -> str:

@@ -10,11 +10,11 @@ from gitforge.commands import PLACEHOLDERS
 
 _SHELL_SYNTAX = re.compile(r"[;&|<>`$\\\n]")
 _CHECKER = re.compile(
-    r"(?:(?:uv|poetry|pdm) run |python3? -m |npx (?:--no -- )?|bundle exec )?"
+    r"(?:(?:PYTHONPATH|CI|NODE_ENV)=\w[\w/]* )*(?:(?:uv|poetry|pdm) run |python3? -m |npx (?:--no -- )?|bundle exec )?"
     r"(?:pytest|tox|nox|unittest|ruff|mypy|jest|vitest|mocha|tsc|eslint|rspec|node --test|python3? manage\.py test"
     r"|(?:npm|pnpm|yarn|bun) (?:run )?(?:test|lint|build|check|typecheck)\S*"
     r"|(?:go|cargo|mvn|gradle|\./gradlew|\./mvnw|make|just|dotnet|mix) (?:test|check|verify|lint|build|vet|clippy)\S*"
-    r"|cd)(?: |$)"
+    r"|(?:\./)?(?:\w+/)+(?:test|check|lint)s?(?:\.sh)?|cd)(?: |$)"
 )
 # Options that only choose tests or shape the output. Others can run a program or empty a folder, as `go test -exec`
 # and `pytest --basetemp` do.

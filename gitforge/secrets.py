@@ -16,7 +16,7 @@ _SECRET_NAME = re.compile(
 _HARMLESS_NAME = re.compile(r"(?i)public|^git_config_key_|_(?:file|path|dir|id|name|type|url|uri|header|prefix|user)$")
 _PLACEHOLDER = re.compile(
     r"(?i)(?:my|your|the|test|fake|dummy)?[_-]?(?:pass(?:word|wd)?|pwd|pw|p|secret|token|changeme|example|test|bar)"
-    r"|x+|[*.]+|\$[a-z_]+|%s|.*[<{\[(].*[>}\])].*"
+    r"|x+|[*.]+|\$[a-z_]+|%s|[$%#]?[<{\[(].*"
 )
 # Each issuer's documented prefix.
 _TOKEN = re.compile(
@@ -33,8 +33,16 @@ _TOKEN = re.compile(
 _PRIVATE_KEY = re.compile(r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----[^-]{0,200}?((?:[\w+/=]{16,}\s*)+)")
 _URL_PASSWORD = re.compile(r"://(?P<user>[^\s:/@]{0,200}):(?P<password>[^\s/\"'`\\]{1,300})@")
 _HEADER = re.compile(r"(?i)\b(?:bearer|authorization: *(?:basic|token)) +([\w.~+/=-]{12,})")
-_ASSIGNMENT = re.compile(
-    r"(?<![\w-])(?P<name>[\w-]{3,80})[\"']? ?[=:] ?[\"']?(?=(?P<value>[\w+/=!@#%^*~-]{8,}+)(?![(\[]|\.\w))"
+_OPTION = re.compile(
+    r"(?:--(?:password|token|secret|api-key) +|\bcurl\b[^\n]{0,200}? (?:-u|--user) [\"']?[\w.@-]+:)([^\s\"'`\\]+)"
+)
+_LABEL = re.compile(r"(?<![\w-])(?P<name>[\w-]{3,80}+)[\"']?(?P<sign> ?[=:] ?)(?P<quote>[\"']?)")
+_WHOLE_VALUE = re.compile(r"[^\s\"'`\\]{1,500}")
+_VALUE_IN_A_LIST = re.compile(r"[^\s\"'`\\&,;<>)\]}]{1,500}")  # as in a URL's query, or a call
+_CODE = re.compile(r"[A-Za-z_][\w.]*[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|[$/~<{\[].*|\w+://.*")
+# Most keys are a table's or a cache's, so only these names speak for themselves.
+_SURELY_SECRET_NAME = re.compile(
+    r"(?i)token|secret|pass|pwd|credential|(?:api|access|private|signing|encryption)[_-]?key"
 )
 
 
@@ -77,38 +85,51 @@ def certain(text: str) -> set[str]:
     return found
 
 
-def _labelled(text: str) -> Iterator[str]:
-    """Values that the text itself calls secret, as a pasted log or .env file does."""
-    values = _HEADER.findall(text)
-    values += [match["value"] for match in _ASSIGNMENT.finditer(text) if _is_secret_name(match["name"])]
-    return filter(_has_letters_and_digits, values)
+def _could_be_secret(value: str) -> bool:
+    return len(value) >= 8 and not _PLACEHOLDER.fullmatch(value) and not _CODE.fullmatch(value)
 
 
-def _without(text: str, found: set[str]) -> str:
-    def replacement(match: re.Match[str]) -> str:
-        is_in_url = match[0].startswith(":") and match[0].endswith("@")
-        return f":{REDACTED}@" if is_in_url else REDACTED
+def _assigned(text: str) -> Iterator[str]:
+    for label in _LABEL.finditer(text):
+        name = label["name"]
+        if not _is_secret_name(name):
+            continue
+        is_variable = name.isupper() and label["sign"] == "="
+        pattern = _WHOLE_VALUE if is_variable or label["quote"] else _VALUE_IN_A_LIST
+        match = pattern.match(text, label.end())
+        value = match[0].partition("</")[0].rstrip(".,") if match else ""
+        if not _could_be_secret(value):
+            continue
+        if _SURELY_SECRET_NAME.search(name):
+            if _has_letters_and_digits(value) or (is_variable and _is_distinctive(value)):
+                yield value
+        elif any(map(_has_letters_and_digits, re.findall("[A-Za-z0-9]{16,}", value))):
+            yield value
 
-    if not found:
-        return text
-    # The longest go first, since one may hold another.
-    longest_first = sorted(found, key=len, reverse=True)
-    return re.sub("|".join(map(re.escape, longest_first)), replacement, text)
+
+def _all(text: str) -> set[str]:
+    """Also what the text itself calls a secret, as a pasted log or command does. In code that is often made up."""
+    labelled = [*_HEADER.findall(text), *_OPTION.findall(text)]
+    plausible = (value for value in labelled if _could_be_secret(value) and _has_letters_and_digits(value))
+    return {*certain(text), *plausible, *_assigned(text)}
+
+
+def _replacement(match: re.Match[str]) -> str:
+    is_in_url = match[0].startswith(":") and match[0].endswith("@")
+    return f":{REDACTED}@" if is_in_url else REDACTED
 
 
 def redact(text: str) -> str:
-    """For any text, code and commands included."""
-    return _without(text, certain(text))
-
-
-def redact_pasted(text: str) -> str:
-    """For what a person typed or pasted, where `DB_PASSWORD=…` is no test's made-up value."""
-    return _without(text, certain(text) | set(_labelled(text)))
+    # The longest go first, since one may hold another.
+    longest_first = sorted(_all(text), key=len, reverse=True)
+    if not longest_first:
+        return text
+    return re.sub("|".join(map(re.escape, longest_first)), _replacement, text)
 
 
 def refuse(name: str, text: str) -> None:
     """For a file that must be stored exactly as it is written, or not at all."""
-    if places := [text.index(secret) for secret in certain(text)]:
+    if places := [text.index(secret) for secret in _all(text)]:
         line = text.count("\n", 0, min(places)) + 1
         raise ForgeError(
             f"{name}:{line}: this holds a key or a password, which a scope would publish",

@@ -9,7 +9,7 @@ from gitforge.branch import Branch, refuse_checked_out, swap
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import Git, to_text
 from gitforge.merging import Side
-from gitforge.store import Snapshot, Store
+from gitforge.store import Snapshot, Store, leaks
 from gitforge.store.binding import Bindings
 from gitforge.store.work import find_work
 
@@ -157,6 +157,7 @@ def _gather(store: Store, result: Synced, known: set[str], only: str | None, kee
                 if not scope.closed and name not in result.drafts:
                     result.drafts.append(name)
             elif scope.tip != fetched:
+                leaks.refuse_in_scope(git, store.branch(name), scope.tip, fetched)
                 outgoing[name] = scope.tip
         except ForgeError as error:
             result.problems[name] = str(error)

@@ -77,3 +77,20 @@ def test_with_nothing_to_drop_nothing_moves(working):
     refs = working.refs()
     assert working.json("drop")["paths"] == []
     assert working.refs() == refs
+
+
+def test_a_rename_goes_whole(working):
+    working.commit("Fix", FIX)
+    working.sh("git mv src/shop/auth.py moved.py && git commit -qm Move")
+    assert working.json("drop")["paths"] == ["moved.py", "src/shop/auth.py"]
+    assert working.git("log", "--format=%s", "main..HEAD") == "Fix"
+
+
+def test_a_branch_that_merged_the_stray_is_mended_too(working):
+    working.commit("Fix", FIX | KEY)
+    working.commit("Undo", {".env": None})
+    working.sh("git forge validate && git switch -q main && git merge -q work/login")
+    working.is_refused("origin main", "git forge drop login")
+    working.forge("drop", "login")
+    assert working.git("rev-parse", "main") == working.git("rev-parse", "work/login")
+    working.pushes("origin main")

@@ -19,6 +19,7 @@ CI_COMMAND = re.compile(r"(?m)^\s*::(?!error file=)|##(vso)?\[")
         ("pytest -q tests/test_a.py::test_b", True, True),
         ("cd api && npm run lint && npm test", True, True),
         ("go test ./... -run TestA", True, True),
+        ("PYTHONPATH=src pytest -q && mypy src && scripts/test", True, True),
         ("./check.sh", True, False),
         ("rm -rf build", True, False),
         ("pytest --basetemp=/home", True, False),

@@ -37,6 +37,10 @@ def test_a_token_goes_whatever_surrounds_it(token, before, after, text):
         (URL, "postgres://app:[redacted]@db.example.com/prod"),
         ("redis://:a1@b2@host/0", "redis://:[redacted]@host/0"),
         (f"DB_PASSWORD={PASSWORD}", "DB_PASSWORD=[redacted]"),
+        ("SECRET_KEY='django-insecure-ab#9x!k2(q)zz81ma' is set", "SECRET_KEY='[redacted]' is set"),
+        ("DB_PASSWORD=Tr0ub4dor&3xyz PGPASSWORD=correcthorsebattery.", "DB_PASSWORD=[redacted] PGPASSWORD=[redacted]."),
+        (f"STRIPE_KEY={BODY}", "STRIPE_KEY=[redacted]"),
+        (f"curl -s -u admin:{PASSWORD} x --password {BODY}", "curl -s -u admin:[redacted] x --password [redacted]"),
         (f'{{"apiKey": "{BODY}"}}', '{"apiKey": "[redacted]"}'),
         (f"GET https://a.example/x?access_token={BODY}&b=1", "GET https://a.example/x?access_token=[redacted]&b=1"),
         (f"Authorization: Bearer {BODY}", "Authorization: Bearer [redacted]"),
@@ -47,7 +51,7 @@ def test_a_token_goes_whatever_surrounds_it(token, before, after, text):
     ],
 )
 def test_what_is_pasted(text, left):
-    assert secrets.redact_pasted(text) == left
+    assert secrets.redact(text) == left
 
 
 @pytest.mark.parametrize(
@@ -57,6 +61,7 @@ def test_what_is_pasted(text, left):
         "http://localhost:8080/@me, ssh://git@host:22/repo",
         "token = base64url_decode(raw); key = self.key2_name; password_file=secret2.txt",
         "KeyError: user_id_2024",
+        "partition_key=customer_id_v2, key: sha256-digest, API_KEY=$STRIPE_KEY_2 TOKEN=os.environ['TOKEN_2']",
         "the task-management-application-for-the-whole-team and sk-learn",
         "commit 4b825dc642cb6eb9a060e54bf8d69288fbee4904, run-d25bc1323eb28ef2",
         "postgres is slow; see safe.directory and access_token",
@@ -69,7 +74,7 @@ def test_honest_text_is_left_alone(text, monkeypatch):
         "TOKEN_TYPE": "access_token",
     }.items():
         monkeypatch.setenv(name, value)
-    assert secrets.redact_pasted(text) == text
+    assert secrets.redact(text) == text
 
 
 @pytest.mark.parametrize(
@@ -99,8 +104,26 @@ def test_what_must_be_stored_exactly_is_refused(repo):
     repo.seal()
     refs = repo.refs()
     assert "GOAL.md:2" in repo.forge("edit", "login", "GOAL.md", "-F", "-", stdin=f"# A\n{URL}\n", code=2)
-    repo.forge("amend", "login", "--proof", f"U1=psql {URL}", "--why", "w", "--yes", code=2)
+    for command in (f"psql {URL}", f"API_KEY={BODY} make test"):
+        assert "holds a key" in repo.forge("amend", "login", "--proof", f"U1={command}", "--why", "w", "--yes", code=2)
     assert repo.refs() == refs
+
+
+def test_a_plain_commit_on_a_scope_is_not_sent(working, origin):
+    working.on_scope(f"echo {TOKENS[0]} >notes.md")
+    working.on_scope("rm notes.md")
+    working.commit("Fix", FIX)
+    working.is_refused("origin forge/login", "holds a key")
+    working.forge("uninstall")
+    for command in (["sync"], ["publish", "--yes"]):
+        assert "holds a key" in working.forge(*command, code=1)
+    assert "forge/" not in origin.refs()
+
+
+def test_a_stray_that_held_one_is_not_mended_by_a_revert(working):
+    assert "git forge drop" in working.commit("Stray", FIX | {"README.md": TOKENS[0]})
+    working.sh("git revert HEAD")
+    working.is_refused(because="git forge drop")
 
 
 def test_a_tests_id_and_a_reason(repo, origin):

@@ -110,3 +110,9 @@ def test_the_committed_edit_guard_lets_a_teammate_without_the_tool_edit(working,
     working.sh("chmod +x ~/bin/python3")
     call = json.dumps({"tool_input": {"file_path": str(working.path / "README.md")}})
     assert working.run(guard["hooks"][0]["command"], stdin=call) == ""
+
+
+def test_status_says_when_another_installation_runs_the_hooks(working):
+    assert "Hooks" not in working.forge("status")
+    working.git("config", "forge.python", "/old/bin/python")
+    assert "another installation" in working.forge("status")

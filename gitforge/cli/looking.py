@@ -73,7 +73,8 @@ def status(scope: Scope = None, as_json: Json = False) -> int:
     if found.branch:
         from gitforge.install import hooks
 
-        terminal.field("Hooks", [] if hooks.is_active(store.git) else ["not active here: git forge install"], "bad")
+        if trouble := hooks.trouble(store.git):
+            terminal.field("Hooks", [f"{trouble}: git forge install"], "bad")
     return terminal.finish(found, found.next)
 
 

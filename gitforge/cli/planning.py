@@ -69,7 +69,9 @@ def _fields(terminal: Terminal, found: dict[str, Any]) -> None:
     sealing.show_bounds(terminal, found["allow"], found["deny"])
     terminal.field("Unbound", (f"{text} (matches no path)" for text in found["unresolved"]), "wait", most=3)
     sealing.show_proofs(terminal, found["units"])
-    passed_over = (f"{command} (to make it a proof, add it to issues.md)" for command in found["passed_over"])
+    passed_over = (
+        f"{command} (no plain test; if it is yours, add it to issues.md)" for command in found["passed_over"]
+    )
     terminal.field("Not run", passed_over, "wait", most=3)
     assumed = (
         f"done means {a['answer']}" if a["question"] == grill.DONE else f"{a['question']} {a['answer']}"

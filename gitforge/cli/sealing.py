@@ -191,9 +191,9 @@ def drop(scope: Scope = None, as_json: Json = False) -> int:
     dropped = dropping.drop(require_work(Bindings(store), found))
     if dropped.paths:
         terminal.field("Dropped", map(path_on_one_line, dropped.paths), most=20)
-        terminal.say(f"{dropped.branch} was at {dropped.old_tip[:12]}, where they can still be found")
+        terminal.field("Was", (f"{branch} at {tip[:12]}" for branch, tip in dropped.old_tips.items()))
     else:
-        terminal.say(f"No unpushed commit of {dropped.branch} has such a stray")
+        terminal.say(f"No unpushed commit of {found.name} has such a stray")
     return terminal.finish(dropped, f"git forge status {found.name}")
 
 

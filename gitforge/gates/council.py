@@ -135,9 +135,7 @@ def convene(run: Run, author: Author | None = None, progress: Progress = quiet) 
 def overrule(run: Run, why: str) -> Decision:
     if not why.strip() or not run.evidence.council_blocks:
         raise ForgeError("only a recorded NO_GO can be overruled, and only with a reason", "See: git forge council")
-    return _record(
-        run, Decision(False, recorded(run), f"{one_line(secrets.redact_pasted(why))} ({run.store.git.identity()})")
-    )
+    return _record(run, Decision(False, recorded(run), f"{one_line(secrets.redact(why))} ({run.store.git.identity()})"))
 
 
 def recorded(run: Run) -> list[Vote]:

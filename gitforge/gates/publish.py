@@ -12,6 +12,7 @@ from gitforge.gates.recording import Run
 from gitforge.gates.validator import Validated
 from gitforge.git import Git, lines_in, to_text
 from gitforge.lifecycle import GateResult
+from gitforge.store import leaks
 from gitforge.store.evidence import Record
 from gitforge.store.work import Work
 from gitforge.text import Progress, quiet
@@ -108,6 +109,8 @@ def _reconciled(run: Run, remote: str) -> Run:
             f"{remote} has amended {scope.name} to {scope.run}",
             f"Prove it under that run: git forge publish {scope.name}",
         )
+    sent = run.store.git.commit(run.store.tracking_ref(remote, scope.name))
+    leaks.refuse_in_scope(run.store.git, run.store.branch(scope.name), scope.tip, sent)
     return Run.of(run.store, scope)
 
 

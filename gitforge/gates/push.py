@@ -20,6 +20,9 @@ from gitforge.store.work import Stray, Work, objection
 from gitforge.text import harmless, one_line, path_on_one_line
 
 MOST_SHOWN = 30
+_MISSING_SCOPE = (
+    "Push or fetch the scope: git forge sync\nIf the commit is another repository's, add that as a remote and fetch it."
+)
 
 
 class Update(NamedTuple):
@@ -117,6 +120,10 @@ class PushGate:
         name = self.store.name_in(update.ref)
         if name and (any(tip and self.store.is_scope(name, tip) for tip in (old, new)) or (update.old and not old)):
             self._scope_branch(name, update)
+            if remote and new:
+                from gitforge.store import leaks
+
+                leaks.refuse_in_scope(self.git, self.store.branch(name), new, old)
         elif new:
             before = [old] if old else []
             if self._is_protected(update.ref) and (update.old or not self._is_empty(remote)):
@@ -246,7 +253,7 @@ class PushGate:
             try:
                 scope = self.store.find(name, filter(None, [self._pushed.get(name)]))
                 if scope is None:
-                    raise ForgeError(f"its scope {name} is not here", "Push or fetch the scope: git forge sync")
+                    raise ForgeError(f"its scope {name} is not here", _MISSING_SCOPE)
                 scope.seal()
                 if listed := signers.allowed_signers(self.git):
                     signers.require_signature(scope, listed)

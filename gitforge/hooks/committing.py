@@ -13,19 +13,31 @@ _STAMP = r"(?im)^Forge-Scope:.*\n?"
 
 
 def on_commit(git: Git, event: str, arguments: Sequence[str]) -> None:
-    branch = git.head_branch()
-    # A rebase replays commits that have their stamps, or are not the scope's; only a new one is stamped.
-    replaying = branch is None and event == "commit-msg"
-    branch = (rebasing(git.layout.git_dir) or "").removeprefix("refs/heads/") if replaying else branch
-    if not branch or not _may_be_bound(git, branch):
-        return
     try:
         if event == "post-commit":
             _flag_strays(git)
-        elif arguments and arguments[1:2] != ("template",) and (scope := _scope(git, branch, replaying)):
-            _stamp(git, arguments[0], scope, replace=not replaying, edited=event != "applypatch-msg")
+        elif arguments:
+            _on_message(git, event, arguments)
     except ForgeError as error:
         print(f"git forge: {error}", file=sys.stderr)
+
+
+def _on_message(git: Git, event: str, arguments: Sequence[str]) -> None:
+    branch = git.head_branch()
+    # A rebase replays commits that have their stamps, or are not the scope's; only a new one is stamped.
+    replaying = branch is None and event == "commit-msg"
+    if replaying:
+        branch = (rebasing(git.layout.git_dir) or "").removeprefix("refs/heads/")
+    scope = _scope(git, branch, replaying) if branch and _may_be_bound(git, branch) else None
+    scopes = [scope] if scope else _squashed_scopes(git)
+    if not scopes:
+        return
+    message_file = arguments[0]
+    from_template = list(arguments[1:2]) == ["template"]
+    if event == "prepare-commit-msg":
+        _keep_template(git, _read(message_file) if from_template else "")
+    if not from_template:
+        _stamp(git, message_file, scopes, replace=bool(scope) and not replaying, edited=event != "applypatch-msg")
 
 
 def _may_be_bound(git: Git, branch: str) -> bool:
@@ -44,52 +56,84 @@ def _scope(git: Git, branch: str, replaying: bool) -> str | None:
     from gitforge.store import Store
     from gitforge.store.binding import Bindings
 
-    binding, authored = (Bindings(Store(git)).of(branch), re.match(r"@(\d+)", os.environ.get("GIT_AUTHOR_DATE", "")))
-    return binding.scope if binding and not (replaying and authored and int(authored[1]) < binding.since) else None
+    binding = Bindings(Store(git)).of(branch)
+    if binding is None:
+        return None
+    authored = re.match(r"@(\d+)", os.environ.get("GIT_AUTHOR_DATE", ""))
+    is_earlier_history = replaying and authored and int(authored[1]) < binding.since
+    return None if is_earlier_history else binding.scope
+
+
+def _squashed_scopes(git: Git) -> list[str]:
+    """The scopes of what `merge --squash` has staged, which a message of the user's own would lose."""
+    squashed = _read(os.path.join(git.layout.git_dir, "SQUASH_MSG"))
+    if not squashed:
+        return []
+    from gitforge.store.history import scopes_named
+
+    return list(scopes_named(squashed))
+
+
+def _read(path: str) -> str:
+    try:
+        with open(path, "rb") as file:
+            return to_text(file.read())
+    except FileNotFoundError:
+        return ""
+
+
+def _write(path: str, text: str) -> None:
+    with open(path, "wb") as file:
+        file.write(to_bytes(text))
+
+
+def _template_file(git: Git) -> str:
+    return os.path.join(git.layout.git_dir, "FORGE_TEMPLATE")
+
+
+def _keep_template(git: Git, template: str) -> None:
+    """Only this hook learns what `commit -t` was given, and the next must know whether it was edited."""
+    if template:
+        _write(_template_file(git), template)
+    elif os.path.exists(_template_file(git)):
+        os.remove(_template_file(git))
 
 
 def _meaning(git: Git, text: str, edited: bool) -> str:
     """What git takes for the message when it decides to abort. Comments go only if an editor is in use."""
-    if edited and os.environ.get("GIT_EDITOR") != ":":
+    if text and edited and os.environ.get("GIT_EDITOR") != ":":
         above_scissors = re.split(r"(?m)^\S+ -{24} >8 -{24}$", text)[0]
         text = git.text("stripspace", "--strip-comments", stdin=to_bytes(above_scissors))
     return re.sub(r"(?m)^Signed-off-by: .*\n?", "", text).strip()
 
 
-def _stamp(git: Git, path: str, scope: str, replace: bool, edited: bool) -> None:
-    with open(path, "rb") as file:
-        text = to_text(file.read())
-    bare, stamp = re.sub(_STAMP, "", text), f"Forge-Scope: {scope}"
+def _stamp(git: Git, path: str, scopes: list[str], replace: bool, edited: bool) -> None:
+    text = _read(path)
+    bare = re.sub(_STAMP, "", text)
+    stamps = [f"Forge-Scope: {scope}\n" for scope in scopes]
     meaning = _meaning(git, bare, edited)
-    if not meaning or meaning == _template(git, edited):
-        stamped = bare  # so that git still aborts the commit
-    elif re.findall(_STAMP, text) == [f"{stamp}\n"] or (bare != text and not replace):
+    if not meaning or meaning == _meaning(git, _read(_template_file(git)), edited):
+        _write(path, bare)  # so that git still aborts the commit
+    elif re.findall(_STAMP, text) == stamps or (not replace and "forge-scope:" in text.lower()):
         return
     elif meaning.startswith("#"):  # interpret-trailers would take it for a comment
-        stamped = f"{bare.rstrip()}\n\n{stamp}\n"
+        _write(path, f"{bare.rstrip()}\n\n{''.join(stamps)}")
     else:
-        adding = ("interpret-trailers", "--no-divider", "--where=end", "--if-missing=add", f"--trailer={stamp}")
-        stamped = git.text(*adding, stdin=to_bytes(bare.removesuffix("\n") + "\n")) + "\n"
-    with open(path, "wb") as file:
-        file.write(to_bytes(stamped))
-
-
-def _template(git: Git, edited: bool) -> str | None:
-    path = os.path.expanduser(git.setting("commit.template"))
-    if not os.path.isfile(path):
-        return None
-    with open(path, "rb") as file:
-        return _meaning(git, to_text(file.read()), edited)
+        adding = ("interpret-trailers", "--no-divider", "--where=end", "--if-missing=add", "--if-exists=addIfDifferent")
+        trailers = (f"--trailer={stamp.strip()}" for stamp in stamps)
+        _write(path, git.text(*adding, *trailers, stdin=to_bytes(bare.removesuffix("\n") + "\n")) + "\n")
 
 
 def _flag_strays(git: Git) -> None:
+    branch = git.head_branch()
+    if branch is None or not _may_be_bound(git, branch):
+        return
     from gitforge.gates.push import PushGate, describe
     from gitforge.store import Store
 
-    gate, head = PushGate(Store(git)), git.commit("HEAD") or "HEAD"
+    gate = PushGate(Store(git))
+    head = git.commit("HEAD") or "HEAD"
     gate.judge(head, [f"{head}^@"])
     if gate.objections:
-        print(
-            f"git forge: this commit is made, but a push of it will be refused\n{describe(gate.objections)}",
-            file=sys.stderr,
-        )
+        print("git forge: this commit is made, but a push of it will be refused", file=sys.stderr)
+        print(describe(gate.objections), file=sys.stderr)

@@ -87,6 +87,16 @@ def uninstall(git: Git) -> None:
     git.configure("--unset-all", "forge.python")
 
 
+def trouble(git: Git) -> str | None:
+    """Why this installation's gate would not run here."""
+    if not is_active(git):
+        return "not active here"
+    python = git.setting("forge.python")
+    if os.path.dirname(python) != os.path.dirname(sys.executable):
+        return f"run by another installation, {python}"
+    return None
+
+
 def ensure(git: Git) -> str | None:
     """Installs the hooks unless they are active already."""
-    return None if is_active(git) and git.setting("forge.python") == sys.executable else install(git)
+    return None if trouble(git) is None else install(git)

@@ -59,7 +59,22 @@ class Bindings:
         named = next(filter(None, map(self._own, ancestors)), None)
         if named is None and not set(ancestors).isdisjoint(TRUNKS):
             return None
-        return self._passed_on(named or self._by_shared_work(start), branch, start)
+        binding = self._passed_on(named or self._by_shared_work(start), branch, start)
+        return None if binding is None or self._has_left(branch, start) else binding
+
+    def _has_left(self, branch: str, start: str) -> bool:
+        """Whether a reset or a rebase has taken away the work that the branch was cut with, commits and changes."""
+        ref = f"refs/heads/{branch}"
+        if not self.trunks or self.git.is_ancestor(start, ref):
+            return False
+        then, now = (self.git.maybe("merge-base", tip, *self.trunks) for tip in (start, ref))
+        if then is None or now is None:
+            return False
+        cut_with = {change.path for change in history.difference(self.git, then, start)}
+        changes = history.difference(self.git, now, ref)
+        if branch == self.git.head_branch():
+            changes += history.staged(self.git, now)
+        return bool(cut_with) and cut_with.isdisjoint(change.path for change in changes)
 
     def _ancestors(self, branch: str) -> list[str]:
         """The branch that this one was cut from, the one that that was cut from, and so on."""

@@ -122,7 +122,7 @@ class Work:
         return [stray for stray in found if (stray.commit.oid, stray.path) in standing]
 
     def exposures(self, sent: Sequence[str], bounds_of: BoundsOf | None = None) -> list[Stray]:
-        """Unsent strays that add a file or touch a denied path. Undoing one leaves it in the history, to be pushed.
+        """Unsent strays that add a file, touch a denied path or hold a secret. Undoing one leaves it in the history.
 
         `sent` are revisions that reach the commits which have left this machine already.
         """
@@ -130,19 +130,23 @@ class Work:
         strays = self._ever_strayed(bounds_of)
         if not strays:
             return []
+        from gitforge.store import leaks
+
         unsent = set(self.git.lines("rev-list", "--ignore-missing", self.tip, "--not", *sent, "--"))
         first_content: dict[str, str] = {}
-        left_by: dict[tuple[str, str], str] = {}
+        changes: dict[tuple[str, str], Change] = {}
         for commit in self.commits:
             for change in self._changes_by_commit[commit.oid]:
                 first_content.setdefault(change.path, change.old)
-                left_by[commit.oid, change.path] = change.new
+                changes[commit.oid, change.path] = change
         exposed = []
         for stray in strays:
+            change = changes[stray.commit.oid, stray.path]
             original = first_content[stray.path]
-            is_undoing = left_by[stray.commit.oid, stray.path] in (original, self._upstream_content(stray.path))
+            if stray.commit.oid not in unsent or change.new in (original, self._upstream_content(stray.path)):
+                continue
             is_denied = any(bounds_of(scope).denied_by(stray.path) for scope in stray.commit.scopes)
-            if stray.commit.oid in unsent and not is_undoing and (is_denied or not original):
+            if is_denied or not original or leaks.holds_new_secret(self.git, change, self.before):
                 exposed.append(stray)
         return exposed
 
