@@ -18,10 +18,11 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize
 
-from gitforge import kinds, prompt
+from gitforge.drafting import outlining
 from gitforge.errors import ForgeError
+from gitforge.files import data_file
 from gitforge.git import Git
-from gitforge.resources import data_file
+from gitforge.languages import file_kinds
 from gitforge.steps import grill
 from gitforge.store import history
 from gitforge.survey import rank, signals
@@ -40,8 +41,8 @@ def commit_cases(git):
     changed, code, other = history.changes(git, commits), [], []
     for commit in commits:
         text, touched = METADATA.sub("", commit.message), changed[commit.oid]
-        modified = [c.path for c in touched if c.old and c.new and kinds.kind(c.path) != "skip"]
-        sources = [path for path in modified if kinds.kind(path) == "source"]
+        modified = [c.path for c in touched if c.old and c.new and file_kinds.kind(c.path) != "skip"]
+        sources = [path for path in modified if file_kinds.kind(path) == "source"]
         routine = re.match(r"(?i)\W*(release|bump|revert|build\(deps|chore\(deps|v?\d+\.\d)", text)
         if not routine and len(commit.subject.split()) >= 4 and len(touched) <= 8 and 0 < len(sources or modified) <= 3:
             case = {
@@ -52,7 +53,7 @@ def commit_cases(git):
             }
             if sources:
                 code.append(case | {"sort": "commit"})
-            elif kinds.kind(modified[0]) in topics(commit.subject):
+            elif file_kinds.kind(modified[0]) in topics(commit.subject):
                 other.append(case | {"sort": "other"})
     random.Random(0).shuffle(code)
     random.Random(0).shuffle(other)
@@ -80,7 +81,7 @@ def measure(given, rows):
         git, measured = Git.open(clone), []
         for case in [*report_cases(rows, name), *([] if folder.endswith(":reports") else commit_cases(git))]:
             try:
-                corpus, plan = Corpus(git, case["base"], quiet), prompt.draw(prompt.clean(case["text"]))
+                corpus, plan = Corpus(git, case["base"], quiet), outlining.draw(outlining.clean(case["text"]))
                 query = Query(grill.request(plan.demands, plan, ""), corpus)
                 found = signals.from_index(corpus, query)
                 measured.append(case | {"repo": name, "index": found, "content": rank.shortlist(corpus, query, found)})

@@ -4,9 +4,9 @@ import itertools
 import random
 import subprocess
 
-from gitforge import seal
-from gitforge.seal import Source, Trio
-from gitforge.store.evidence import DRAWERS
+from gitforge.model import seal
+from gitforge.model.names import DRAWERS
+from gitforge.model.seal import Source, Trio
 
 _SYLLABLES = "ba co de fi gu ha jo ki lu me no pa qui ro su ta ve wi xo zu ler son mat rix net ion".split()
 _COMMON = "value result config request path name item data error option index count buffer state login limit".split()

@@ -25,6 +25,14 @@ class Entry(NamedTuple):
     oid: str
 
 
+class Change(NamedTuple):
+    """One path of a diff. A side is None where there is no file."""
+
+    path: str
+    old: Entry | None
+    new: Entry | None
+
+
 class Layout(NamedTuple):
     common_dir: str
     git_dir: str

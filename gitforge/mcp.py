@@ -8,18 +8,19 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
-from gitforge import editing, pipeline, views
-from gitforge import status as statuses
+from gitforge.drafting import editing, pipeline
 from gitforge.errors import ForgeError
+from gitforge.files import data_text
 from gitforge.gates import check as checking
 from gitforge.gates import proof, validator
 from gitforge.gates.recording import Run
-from gitforge.resources import data_text
-from gitforge.store import Snapshot, Store
 from gitforge.store.binding import Bindings
-from gitforge.store.snapshot import locate
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot, locate
 from gitforge.store.work import require_work
 from gitforge.text import as_data, explain
+from gitforge.views import drafts
+from gitforge.views import status as statuses
 
 Result = dict[str, Any]
 
@@ -48,14 +49,14 @@ def _open(scope: str | None) -> tuple[Store, Snapshot]:
 @_tool
 def research(prompt: str, base: str | None = None) -> Result:
     """Ranks the committed files that a change would touch, with their tests and proposed bounds. Writes nothing."""
-    return views.findings(pipeline.investigate(Store.open(), prompt, base))
+    return drafts.findings(pipeline.investigate(Store.open(), prompt, base))
 
 
 @_tool
 def new(prompt: str, name: str | None = None, base: str | None = None) -> Result:
     """Drafts a scope from the user's request, on a branch of its own. Then ask the user to seal it."""
     store = Store.open()
-    return views.summary(store, pipeline.Pipeline(store).new(prompt, name=name, base=base))
+    return drafts.summary(store, pipeline.Pipeline(store).new(prompt, name=name, base=base))
 
 
 @_tool
@@ -70,7 +71,7 @@ def show(file: str = "GOAL.md", scope: str | None = None) -> Result:
 def edit(file: str, text: str, scope: str | None = None) -> Result:
     """Replaces a file of a scope and reruns the later steps. A sealed run stays in force until the user amends it."""
     store, found = _open(scope)
-    return views.summary(store, pipeline.Pipeline(store).resume(editing.edit(store, found, file, text)))
+    return drafts.summary(store, pipeline.Pipeline(store).resume(editing.edit(store, found, file, text)))
 
 
 @_tool

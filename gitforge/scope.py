@@ -4,18 +4,23 @@ import difflib
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gitforge import approvals, contract, markdown, opening, rules, seal, secrets, staleness
-from gitforge.branch import Branch, Draft
+from gitforge import markdown, secrets
+from gitforge.drafting import staleness
 from gitforge.errors import ForgeError, Refusal
+from gitforge.files import read_file
 from gitforge.lifecycle import LIFECYCLE, Check
+from gitforge.model import contract, seal
+from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, DRAWERS, RUN_TRAILER, STEP_TRAILER
+from gitforge.model.seal import Source, Trio
 from gitforge.objects import Content
-from gitforge.seal import Source, Trio
-from gitforge.steps import DEFAULT_STEPS, Step, review
-from gitforge.store import Snapshot, Store
+from gitforge.steps import DEFAULT_STEPS, Step, review, review_rules
+from gitforge.store import approvals, new_scope
 from gitforge.store.amendments import amendments
-from gitforge.store.evidence import DRAWERS, Evidence
-from gitforge.store.signers import RUN_TRAILER
-from gitforge.text import one_line, read_file, title_of
+from gitforge.store.branch import Branch, Draft
+from gitforge.store.evidence import Evidence
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
+from gitforge.text import one_line, title_of
 
 _ROOT_FILES = ("GOAL.md", *(f"{stem}.{kind}" for stem in ("contract", "plan") for kind in seal.EXTENSIONS))
 
@@ -52,11 +57,13 @@ def reviewed(store: Store, name: str, trio: Trio, scope: Snapshot | None) -> Pro
     if scope is None or run not in scope.runs:
         for file in (Source("GOAL.md", trio.goal), trio.contract, trio.plan):
             secrets.refuse(file.name, file.text)
-    base = scope.header.base if scope else opening.base_commit(store, None)
-    findings = rules.review(terms, plan, store.git.files(base) if base and store.git.commit(base) else ())
+    base = scope.header.base if scope else new_scope.base_commit(store, None)
+    findings = review_rules.review(terms, plan, store.git.files(base) if base and store.git.commit(base) else ())
     early = LIFECYCLE.with_checks((c.stage, Check(c.metric, c.op, c.value)) for c in terms.checks)
     sizes = {"seal_confirmed": 1, "requirements": len(terms.requirements), "units": len(plan.units)}
-    findings += [rules.Finding(f"contract: {f}") for f in early.check("sealed", sizes).failures if f.actual is not None]
+    findings += [
+        review_rules.Finding(f"contract: {f}") for f in early.check("sealed", sizes).failures if f.actual is not None
+    ]
     files = {"contract:": f"{trio.contract.name}:", "plan:": f"{trio.plan.name}:"}
     blocking = [f.text.partition(" ") for f in findings if f.blocks]
     _refuse([f"{files[which]} {text}" for which, _, text in blocking], scope)
@@ -90,7 +97,7 @@ def propose_files(store: Store, trio: Trio, name: str | None = None) -> Proposal
     """A trio from files. A `name` that such a trio has had before gives that scope a successor run."""
     scope = store.find(name) if name else None
     if scope is None or staleness.has_steps(scope):
-        name, scope = opening.place(store, *_as_prompt(trio.goal), name)
+        name, scope = new_scope.place(store, *_as_prompt(trio.goal), name)
     proposal = reviewed(store, name or "", trio, scope)
     return proposal._replace(root={**dict.fromkeys(_ROOT_FILES), **trio.copies("plan")})
 
@@ -98,7 +105,7 @@ def propose_files(store: Store, trio: Trio, name: str | None = None) -> Proposal
 def commit(store: Store, proposal: Proposal, sign: bool = False) -> Snapshot:
     """Seals a proposal in one commit, and approves its commands in this clone."""
     prompt, title = _as_prompt(proposal.trio.goal)
-    opened = proposal.scope or opening.open_scope(
+    opened = proposal.scope or new_scope.open_scope(
         store, prompt, title, lambda _: Draft(f"open: {title}", {}), proposal.name
     )
     scope = Branch(store, opened.name).update(lambda now: _sealing(proposal, opened, now, sign))
@@ -119,7 +126,7 @@ def _sealing(proposal: Proposal, read: Snapshot, now: Snapshot, sign: bool) -> l
     if previous:
         trailers |= {"Forge-Supersedes": previous, "Forge-Reason": proposal.why or "the scope's files were edited"}
     if review.FILE in proposal.root:
-        trailers |= {staleness.STEP_TRAILER: review.STEP.name, staleness.AUTHOR_TRAILER: staleness.EDIT}
+        trailers |= {STEP_TRAILER: review.STEP.name, AUTHOR_TRAILER: BY_HAND}
     event = "sealed" + (f", superseding {previous}: {one_line(trailers['Forge-Reason'])}" if previous else "")
     if run in now.runs:
         now.seal(run)

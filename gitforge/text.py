@@ -1,6 +1,5 @@
 """Users' text: reading it, and keeping it inert on a line or a terminal."""
 
-import os
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -34,23 +33,6 @@ def decode(data: bytes, name: str, limit: int = MAX_FILE_BYTES) -> str:
     if "\0" in text:
         raise ForgeError(f"{name} holds NUL bytes, so it is not UTF-8 text", "Save it as UTF-8.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
-def read_file(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
-    """Reads a user's file; `-` is standard input."""
-    piped = path == "-"
-    try:
-        with open(0 if piped else path, "rb", closefd=not piped) as file:
-            return decode(file.read(limit), "standard input" if piped else str(path), limit)
-    except OSError as error:
-        raise ForgeError(f"cannot read {path}: {error.strerror}", "Check the path.") from None
-
-
-def write_file(path: str | os.PathLike[str], text: str) -> None:
-    """Writes UTF-8, making the folders on the way."""
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(path, "w", encoding="utf-8") as file:
-        file.write(text)
 
 
 def as_seen(text: str) -> str:

@@ -4,26 +4,13 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
-from support import Repo
+from support import PROJECT, Repo
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=150, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=10_000)
 settings.load_profile("long" if os.environ.get("LONG") else "quick")
-
-PROJECT = {
-    "pyproject.toml": '[project]\nname = "shop"\n\n[tool.pytest.ini_options]\n',
-    ".gitignore": "__pycache__/\n.venv/\nnode_modules/\n",
-    "README.md": "# Shop\n\nA shop that sels things.\n",
-    "CHANGES.md": "# Changes\n",
-    "docs/guide.md": "# Guide\n\nHow to sign in.\n",
-    "src/shop/__init__.py": "",
-    "src/shop/auth.py": "def login(failures):\n    # The status of a login after failed attempts.\n    return 200\n",
-    "src/shop/billing.py": "def invoice_total(prices):\n    return sum(prices)\n",
-    "src/shop/export.py": "def export_rows(rows):\n    return list(rows)\n",
-    "tests/test_auth.py": "from shop.auth import login\n\n\ndef test_login():\n    assert login(0) == 200\n",
-}
 
 
 @pytest.fixture(autouse=True)

@@ -9,13 +9,43 @@ from pathlib import Path
 import pytest
 import tomli_w
 
-from gitforge import scope, start
+from gitforge import scope
 from gitforge.install import hooks
-from gitforge.seal import Source, Trio
-from gitforge.store import Store
+from gitforge.model.seal import Source, Trio
+from gitforge.store import work_branch
+from gitforge.store.scopes import Store
 
 ROOT = Path(__file__).parent.parent
 PROMPT = "A sixth failed login should get 429. Don't touch billing."
+PROJECT = {
+    "pyproject.toml": '[project]\nname = "shop"\n\n[tool.pytest.ini_options]\n',
+    ".gitignore": "__pycache__/\n.venv/\nnode_modules/\n",
+    "README.md": "# Shop\n\nA shop that sels things.\n",
+    "CHANGES.md": "# Changes\n",
+    "docs/guide.md": "# Guide\n\nHow to sign in.\n",
+    "src/shop/__init__.py": "",
+    "src/shop/auth.py": "def login(failures):\n    # The status of a login after failed attempts.\n    return 200\n",
+    "src/shop/billing.py": "def invoice_total(prices):\n    return sum(prices)\n",
+    "src/shop/export.py": "def export_rows(rows):\n    return list(rows)\n",
+    "tests/test_auth.py": "from shop.auth import login\n\n\ndef test_login():\n    assert login(0) == 200\n",
+}
+REPORT = """Blueprint names with a dot break `url_for`
+
+### Steps to reproduce
+1. Create a blueprint
+2. Run this:
+
+```python
+# note
+- [ ] Blueprint("a.b")
+```
+
+### Expected behavior
+A `ValueError` is raised.
+
+### Environment
+- Python 3.11
+"""
 FIX = {"src/shop/auth.py": "def login(failures):\n    return 429 if failures >= 6 else 200\n"}
 TEST = {"tests/test_limit.py": "from shop.auth import login\n\n\ndef test_sixth():\n    assert login(6) == 429\n"}
 STRAY = {"src/shop/billing.py": "def invoice_total(prices):\n    return 0\n"}
@@ -115,7 +145,7 @@ class Repo:
         return scope.commit(store, scope.propose_files(store, trio(**{"goal": f"# {name}\n"} | parts), name)).run
 
     def start(self, name="login", **options):
-        start.start(self.store, self.scope(name), **options)
+        work_branch.start(self.store, self.scope(name), **options)
         hooks.ensure(self.store.git)
 
     def on_scope(self, script, name="login"):

@@ -7,9 +7,9 @@ import sys
 import pytest
 from support import ROOT
 
-from gitforge import seal
 from gitforge.cli import reference
 from gitforge.lifecycle import METRICS
+from gitforge.model import seal
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -4,10 +4,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from gitforge import markdown, outline, prompt
+from gitforge import markdown
+from gitforge.drafting import outlining
 from gitforge.errors import ForgeError
 from gitforge.markdown import Section, item
-from gitforge.outline import Outline, Passage
+from gitforge.model import outline
+from gitforge.model.outline import Outline, Passage
 from gitforge.text import one_line
 
 PIECES = [
@@ -66,7 +68,7 @@ def test_the_readers_take_any_text(text):
     for read in (
         markdown.read,
         outline.extract,
-        lambda given: outline.extract(outline.render(prompt.draw(prompt.clean(given)))),
+        lambda given: outline.extract(outline.render(outlining.draw(outlining.clean(given)))),
     ):
         with contextlib.suppress(ForgeError):
             assert read(text) is not None

@@ -5,8 +5,8 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scripted_agent import script
 from support import FIX, PYTEST, TEST, UNIT
-from test_agents import script
 
 from gitforge import secrets
 from gitforge.errors import ForgeError

@@ -4,7 +4,7 @@ import contextlib
 
 from gitforge.cli import NAMES, reference
 from gitforge.errors import ForgeError
-from gitforge.store import Store
+from gitforge.store.scopes import Store
 
 
 def candidates(words: list[str]) -> list[str]:

@@ -5,16 +5,16 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from gitforge import status as statuses
 from gitforge.cli.options import Json, Scope, opened
 from gitforge.cli.terminal import Terminal
 from gitforge.errors import ForgeError
-from gitforge.listing import listing
 from gitforge.store import verify as verifying
 from gitforge.store.amendments import Amendment
 from gitforge.store.binding import Bindings
+from gitforge.store.listing import listing
 from gitforge.store.snapshot import locate
 from gitforge.text import count, harmless, one_line, path_on_one_line
+from gitforge.views import status as statuses
 
 if TYPE_CHECKING:
     from gitforge.gates.check import Checked
@@ -154,7 +154,7 @@ def check(
 
 
 def _for_github(found: "Checked") -> None:
-    from gitforge import report
+    from gitforge.gates import write_up
 
     def escaped(text: str, special: str = "%\r\n") -> str:
         return "".join(f"%{ord(c):02X}" if c in special else c for c in text)
@@ -165,4 +165,4 @@ def _for_github(found: "Checked") -> None:
         print("::" + harmless(f"error{place}::{message}"))
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(summary, "a", encoding="utf-8") as file:
-            file.write(report.render("summary.md", **found._asdict()))
+            file.write(write_up.render("summary.md", **found._asdict()))

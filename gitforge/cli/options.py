@@ -5,8 +5,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitforge.cli.terminal import Terminal
-from gitforge.store import Snapshot, Store
 from gitforge.store.binding import Bindings
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
 
 Scope = Annotated[
     str | None, Argument(help="A name, a unique prefix or a run id. By default the current branch's scope.")

@@ -5,16 +5,22 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from gitforge import authors, editing, markdown, outline, views
+from gitforge import markdown
+from gitforge.agents import choosing
 from gitforge.cli import sealing
 from gitforge.cli.options import Agent, Base, Json, Model, Name, NoInput, Offline, Scope, opened, scoped
 from gitforge.cli.terminal import Terminal
+from gitforge.drafting import editing
+from gitforge.drafting.outlining import MAX_PROMPT_BYTES, draw
+from gitforge.drafting.pipeline import Pipeline, investigate
 from gitforge.errors import ForgeError
-from gitforge.pipeline import Pipeline, investigate
-from gitforge.prompt import MAX_PROMPT_BYTES, draw
+from gitforge.files import read_file, write_file
+from gitforge.model import outline
 from gitforge.steps import Question, grill
-from gitforge.store import Snapshot, Store
-from gitforge.text import one_line, read_file, write_file
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
+from gitforge.text import one_line
+from gitforge.views import drafts
 
 Prompt = Annotated[str | None, Argument(help="What should change, in your own words.")]
 PromptFile = Annotated[
@@ -35,12 +41,12 @@ def _pipeline(store: Store, terminal: Terminal, model: str | None, agent: str | 
         terminal.note(f"Enter takes: {question.recommended}")
         return terminal.ask(">", question.recommended)
 
-    author = authors.choose(store.git, model, agent, offline, terminal.progress)
+    author = choosing.choose(store.git, model, agent, offline, terminal.progress)
     return Pipeline(store, author=author, ask=ask if terminal.interactive else None, progress=terminal.progress)
 
 
 def _present(pipeline: Pipeline, terminal: Terminal, scope: Snapshot) -> int:
-    found, author, name = views.summary(pipeline.store, scope), pipeline.author, scope.name
+    found, author, name = drafts.summary(pipeline.store, scope), pipeline.author, scope.name
     spent = (
         f", {author.tokens['input']:,} tokens in, {author.tokens['output']:,} out"
         if author and any(author.tokens.values())
@@ -168,7 +174,7 @@ def research(prompt: Prompt = None, file: PromptFile = None, base: Base = None, 
     store, terminal = opened(as_json)
     found = investigate(store, _text(prompt, file), base, terminal.progress)
     terminal.say(markdown.write(found.document).rstrip())
-    return terminal.finish(views.findings(found), None if as_json else 'git forge "<prompt>"')
+    return terminal.finish(drafts.findings(found), None if as_json else 'git forge "<prompt>"')
 
 
 def import_(
@@ -181,7 +187,7 @@ def import_(
     as_json: Json = False,
 ) -> int:
     """Adopt another tool's spec as a scope."""
-    from gitforge import importers
+    from gitforge.drafting import importers
 
     store, terminal = opened(as_json, no_input)
     pipeline = _pipeline(store, terminal, None, None, offline=True)

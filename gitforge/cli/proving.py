@@ -5,23 +5,26 @@ from typing import Annotated
 
 from typer import Option
 
-from gitforge import approvals, authors, build
-from gitforge import report as reports
-from gitforge.authors.agent import AgentAuthor
+from gitforge.agents import choosing, loop
+from gitforge.agents.driver import AgentAuthor
 from gitforge.cli.looking import show_amendments
 from gitforge.cli.options import Json, Model, Offline, Rev, Scope, Yes, opened, scoped
 from gitforge.cli.sealing import show_proofs
 from gitforge.cli.terminal import Terminal
+from gitforge.files import write_file
 from gitforge.gates import council as voting
 from gitforge.gates import proof, validator
 from gitforge.gates import publish as publishing
+from gitforge.gates import write_up as reports
 from gitforge.gates.recording import Run
 from gitforge.gates.validator import Validated
-from gitforge.store import Snapshot, Store
+from gitforge.store import approvals
 from gitforge.store.amendments import amendments
 from gitforge.store.binding import Bindings
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
 from gitforge.store.work import Work, find_work, require_work
-from gitforge.text import count, some, write_file
+from gitforge.text import count, some
 
 Approve = Annotated[bool, Option("--yes", "-y", help="Approve the plan's commands in this clone without being asked.")]
 SignOff = Annotated[
@@ -92,7 +95,7 @@ def council(
         decision = voting.overrule(run := Run.of(store, found), overrule)
     else:
         run, name = _approved(store, terminal, found, yes), model or store.git.setting("forge.model")
-        member = authors.choose(store.git, name, progress=terminal.progress) if name and not offline else None
+        member = choosing.choose(store.git, name, progress=terminal.progress) if name and not offline else None
         decision = voting.convene(run, member, terminal.progress)
         if member:
             terminal.progress(f"{member.name}: {member.tokens['input']:,} tokens in, {member.tokens['output']:,} out")
@@ -155,7 +158,7 @@ def go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: AgentAuthor 
     """`run --resume` and `run --agent`: every gate not yet passed, up to a person's approval."""
     run = _approved(store, terminal, scope, yes)
     if agent:
-        run = build.build(run, agent, terminal.progress)
+        run = loop.build(run, agent, terminal.progress)
         terminal.field(
             "Tokens", [f"{agent.tokens['input']:,} in, {agent.tokens['output']:,} out"] * any(agent.tokens.values())
         )

@@ -6,7 +6,7 @@ from typing import Any
 import typer
 
 from gitforge.cli import application
-from gitforge.resources import fill
+from gitforge.files import fill
 
 
 def commands(only: str | None = None) -> dict[str, Any]:

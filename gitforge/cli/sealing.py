@@ -5,21 +5,22 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from gitforge import approvals
 from gitforge import scope as gate
-from gitforge import start as starting
 from gitforge.cli.options import Agent, Json, Name, Offline, Scope, Sign, Yes, opened, scoped
 from gitforge.cli.terminal import Terminal
 from gitforge.errors import ForgeError
-from gitforge.seal import Trio
+from gitforge.model.seal import Trio
 from gitforge.steps import review
-from gitforge.store import Snapshot, Store
+from gitforge.store import approvals
+from gitforge.store import work_branch as starting
 from gitforge.store.amendments import differences
 from gitforge.store.binding import Bindings
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
 from gitforge.text import one_line, path_on_one_line, some, title_of
 
 if TYPE_CHECKING:
-    from gitforge.authors.agent import AgentAuthor
+    from gitforge.agents.driver import AgentAuthor
 
 
 def show_bounds(terminal: Terminal, allow: Sequence[str], deny: Sequence[str]) -> None:
@@ -115,7 +116,7 @@ def run(
 def _worker(store: Store, terminal: Terminal, agent: str | None) -> "AgentAuthor | None":
     if not agent:
         return None
-    from gitforge.authors.agent import AgentAuthor
+    from gitforge.agents.driver import AgentAuthor
 
     return AgentAuthor(store.git, agent, terminal.progress)
 
@@ -141,9 +142,9 @@ def amend(
     as_json: Json = False,
 ) -> int:
     """Seal a successor run, with these changes and any edits made since the seal."""
-    from gitforge import amend as amending
-    from gitforge import authors
-    from gitforge.pipeline import Pipeline
+    from gitforge.agents import choosing
+    from gitforge.drafting.pipeline import Pipeline
+    from gitforge.gates import amending as amending
 
     store, terminal, found = scoped(scope, as_json)
     proofs: dict[str, list[str]] = {}
@@ -151,7 +152,7 @@ def amend(
         if not equals:
             raise ForgeError(f"--proof {unit!r} names no unit", "Write it as --proof 'U1=pytest tests/test_login.py'")
         proofs.setdefault(unit.strip(), []).append(command)
-    author = authors.choose(store.git, offline=offline, progress=terminal.progress)
+    author = choosing.choose(store.git, offline=offline, progress=terminal.progress)
     pipeline = Pipeline(store, author=author, progress=terminal.progress)
     proposal = amending.propose(pipeline, found, why, allow or (), deny or (), proofs)
     if (sealed := _seal(store, terminal, proposal, yes, sign)) is None:
@@ -184,7 +185,7 @@ def start(
 
 def drop(scope: Scope = None, as_json: Json = False) -> int:
     """Take strays that added a file or touched a denied path out of the unpushed commits. Your files stay."""
-    from gitforge import dropping
+    from gitforge.store import dropping
     from gitforge.store.work import require_work
 
     store, terminal, found = scoped(scope, as_json)

@@ -21,7 +21,7 @@ def sync(
     as_json: Json = False,
 ) -> int:
     """Fetch, merge and push scopes."""
-    from gitforge import sync as syncing
+    from gitforge.store import sync as syncing
 
     store, terminal = opened(as_json)
     result = syncing.sync(store, remote, scope, keep, push=not fetch_only)

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.gates.push import Demand, Objection, PushGate
-from gitforge.store import Snapshot, Store
 from gitforge.store.amendments import Amendment, amendments
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
 
 
 class Checked(NamedTuple):

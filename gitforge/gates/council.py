@@ -3,19 +3,22 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gitforge import approvals, bounds, commands, kinds, listing, secrets
-from gitforge.authors import Author
+from gitforge import secrets
+from gitforge.drafting.author import Author
 from gitforge.errors import ForgeError, Refusal
-from gitforge.facts import Request
 from gitforge.gates.recording import Run
 from gitforge.git import EMPTY_TREE
-from gitforge.proving import output
-from gitforge.proving.checkout import throwaway
-from gitforge.store import history
+from gitforge.languages import file_kinds
+from gitforge.languages.placeholders import expand
+from gitforge.model import bounds, proof_commands
+from gitforge.model.facts import Request
+from gitforge.store import approvals, history, listing
 from gitforge.store.binding import Bindings
 from gitforge.store.work import Work, find_work
 from gitforge.survey import Survey
 from gitforge.text import Progress, as_data, count, one_line, quiet, some
+from gitforge.verdict import output
+from gitforge.verdict.checkout import throwaway
 
 GO, NO_GO, ABSTAIN = "GO", "NO_GO", "ABSTAIN"
 MOST_REQUIREMENTS_A_PROOF = 10
@@ -52,10 +55,10 @@ def runner(sitting: Sitting) -> tuple[str, str]:
     tried: list[str] = []
     with throwaway(git, sitting.start, run.plan.setup, f"{run.id}/council", sitting.progress) as checkout:
         for written in proofs:
-            if command := commands.expand(written, related):
+            if command := expand(written, related):
                 ran = checkout.run(command, f"council {len(tried) + 1}")
                 # A fixed command may name the very test that is still to be written, so it may fail for now.
-                must_pass = commands.needs_tests(written) or any(
+                must_pass = proof_commands.needs_tests(written) or any(
                     written in u.proof and u.behaviour == "same" for u in run.plan.units
                 )
                 broken = ran.code in (None, 126, 127) and not _yet_to_exist(sitting, command)
@@ -67,7 +70,7 @@ def runner(sitting: Sitting) -> tuple[str, str]:
 
 def _yet_to_exist(sitting: Sitting, command: str) -> set[str]:
     present, admits = sitting.run.store.git.files(sitting.start), sitting.run.evidence.seal.bounds.admits
-    return {path for path in commands.scripts(command) if "/" in path and path not in present and admits(path)}
+    return {path for path in proof_commands.scripts(command) if "/" in path and path not in present and admits(path)}
 
 
 def drift(sitting: Sitting) -> tuple[str, str]:
@@ -103,7 +106,7 @@ def size(sitting: Sitting) -> tuple[str, str]:
     run = sitting.run
     checks = len({tuple(unit.proof) or unit.id for unit in run.plan.units})
     paths = run.store.git.files(sitting.start) if sitting.start else {}
-    files = sum(kinds.kind(path) == "source" and run.evidence.seal.bounds.admits(path) for path in paths)
+    files = sum(file_kinds.kind(path) == "source" and run.evidence.seal.bounds.admits(path) for path in paths)
     requirements = len(run.contract.requirements)
     measured = (
         f"{count(requirements, 'requirement')} and {count(files, 'source file')} rest on {count(checks, 'check')}"

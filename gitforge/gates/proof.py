@@ -5,16 +5,17 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import NamedTuple
 
-from gitforge import commands
-from gitforge.contract import Unit
 from gitforge.errors import ForgeError, Refusal
 from gitforge.gates.recording import Run
-from gitforge.proving import output
-from gitforge.proving.checkout import Checkout, throwaway
-from gitforge.proving.shell import Ran
+from gitforge.languages.placeholders import expand
+from gitforge.model import proof_commands
+from gitforge.model.contract import Unit
 from gitforge.store.evidence import Record
 from gitforge.store.work import Work
 from gitforge.text import Progress, one_line, quiet, some
+from gitforge.verdict import output
+from gitforge.verdict.checkout import Checkout, throwaway
+from gitforge.verdict.shell import Ran
 
 PASSED, REUSED, FAILED, BLOCKED, MANUAL = "passed", "reused", "failed", "blocked", "manual"
 
@@ -54,11 +55,11 @@ class Bench:
         return self._ran[key]
 
     def prove(self, unit: Unit) -> Proof:
-        if all(map(commands.cannot_fail, unit.proof)):
+        if all(map(proof_commands.cannot_fail, unit.proof)):
             return Proof(unit.id, FAILED, "its proof cannot fail, so it proves nothing")
         expanded = []
         for written in unit.proof:
-            command = commands.expand(written, self.work.tests)
+            command = expand(written, self.work.tests)
             if command is None:
                 return Proof(unit.id, FAILED, f"the work adds or changes no test for {written}")
             expanded.append(command)

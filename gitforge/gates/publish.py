@@ -3,16 +3,15 @@
 import re
 from collections.abc import Callable
 
-from gitforge import report, sync
-from gitforge.branch import Branch, swap
 from gitforge.errors import ForgeError, Refusal
-from gitforge.gates import validator
+from gitforge.gates import validator, write_up
 from gitforge.gates.push import describe, stray_objection
 from gitforge.gates.recording import Run
 from gitforge.gates.validator import Validated
 from gitforge.git import Git, lines_in, to_text
 from gitforge.lifecycle import GateResult
-from gitforge.store import leaks
+from gitforge.store import leaks, sync
+from gitforge.store.branch import Branch, swap
 from gitforge.store.evidence import Record
 from gitforge.store.work import Work
 from gitforge.text import Progress, quiet
@@ -47,8 +46,8 @@ def _with_approval(run: Run, work: Work) -> str:
         return run.scope.tip
     who = work.git.identity()
     files: dict[str, Record | str] = {
-        f"{run.evidence.folder}/course/report.html": report.page(run, work, approver=who),
-        f"{run.evidence.folder}/course/pull-request.md": report.pull_request(run, work),
+        f"{run.evidence.folder}/course/report.html": write_up.page(run, work, approver=who),
+        f"{run.evidence.folder}/course/pull-request.md": write_up.pull_request(run, work),
         run.evidence.tree_path("course", work.tree): {"passed": True, "tree": work.tree, "by": who},
     }
     drafts = run.drafts(run.scope, f"publish: {work.tree[:12]} approved", files)

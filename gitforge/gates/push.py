@@ -8,14 +8,16 @@ from enum import Enum
 from functools import cached_property
 from typing import NamedTuple
 
-from gitforge.bounds import Bounds, escape, matches
 from gitforge.errors import ForgeError
 from gitforge.git import EMPTY_TREE
-from gitforge.lineage import TRUNKS, WORK
-from gitforge.store import Snapshot, Store, history, signers
+from gitforge.model.bounds import Bounds, escape, matches
+from gitforge.model.names import TRUNKS, WORK
+from gitforge.store import history, signers
 from gitforge.store.binding import Bindings
 from gitforge.store.evidence import Evidence
 from gitforge.store.history import Commit
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
 from gitforge.store.work import Stray, Work, objection
 from gitforge.text import harmless, one_line, path_on_one_line
 

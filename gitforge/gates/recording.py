@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from gitforge import approvals, contract, secrets
-from gitforge.branch import Branch, Draft
+from gitforge import secrets
 from gitforge.errors import ForgeError, Refusal
+from gitforge.model import contract
+from gitforge.model.seal import pretty
 from gitforge.objects import Content
-from gitforge.seal import pretty
-from gitforge.store import Snapshot, Store
+from gitforge.store import approvals
+from gitforge.store.branch import Branch, Draft
 from gitforge.store.evidence import Evidence, Record
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
 
 
 class Run(NamedTuple):

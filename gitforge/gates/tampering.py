@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from gitforge import kinds
-from gitforge.git import Git
-from gitforge.store.history import Change
+from gitforge.git import Change, Git
+from gitforge.languages import file_kinds
 from gitforge.store.work import Work
 from gitforge.survey import symbols
 
@@ -22,12 +21,12 @@ class Tampering(NamedTuple):
 
 
 def _sides(git: Git, change: Change) -> list[bytes]:
-    found = (git.read(side.split()[1]) if side.startswith("100") else None for side in (change.old, change.new))
+    found = (git.read(side.oid) if side and side.mode.startswith("100") else None for side in (change.old, change.new))
     return [blob.data if blob else b"" for blob in found]
 
 
 def _tests(path: str, data: bytes) -> list[str]:
-    if kinds.language(path) == "rust":
+    if file_kinds.language(path) == "rust":
         return [name.decode() for name in _RUST_TEST.findall(data)]
     plain = symbols.definitions(path, data)
     cases = set(symbols.definitions(path, data, test_cases=True)) - set(plain)
@@ -38,9 +37,11 @@ def tampering(work: Work) -> Tampering:
     """A test that only moves to another file is not deleted."""
     before, after, skipped = [], set[str](), []
     for change in work.changes:
-        if kinds.kind(change.path) == "test" or kinds.language(change.path) == "rust":
+        if file_kinds.kind(change.path) == "test" or file_kinds.language(change.path) == "rust":
             old, new = _sides(work.git, change)
-            names = _tests(change.path, old) or ["the whole file"] * (not new and kinds.is_runnable_test(change.path))
+            names = _tests(change.path, old) or ["the whole file"] * (
+                not new and file_kinds.is_runnable_test(change.path)
+            )
             before += [(change.path, name) for name in names]
             after.update(_tests(change.path, new))
             marks = [(n, line) for n, line in enumerate(new.split(b"\n"), 1) if _SKIP.search(line)]
@@ -60,5 +61,5 @@ def has_inline_tests(work: Work) -> bool:
         module = re.split(rb"#\[cfg\((?:all\()?test\b[^\n]*\s+(?:pub )?mod \w+ \{|#\[test\]", data, maxsplit=1)[1:]
         return [*b"".join(module).split(b"\n"), *re.findall(rb"//[/!] *assert.*", data)]
 
-    rust = (c for c in work.changes if kinds.language(c.path) == "rust" and kinds.kind(c.path) == "source")
+    rust = (c for c in work.changes if file_kinds.language(c.path) == "rust" and file_kinds.kind(c.path) == "source")
     return any(set(inline(new)) - set(inline(old)) for old, new in (_sides(work.git, change) for change in rust))

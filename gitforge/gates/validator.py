@@ -5,15 +5,17 @@ from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
 
-from gitforge import bounds, commands, kinds, markdown
-from gitforge.contract import Unit
+from gitforge import markdown
 from gitforge.gates import proof, tampering
 from gitforge.gates.proof import Bench, Proof
 from gitforge.gates.recording import Run
-from gitforge.proving import output
+from gitforge.languages import file_kinds
+from gitforge.model import bounds, proof_commands
+from gitforge.model.contract import Unit
 from gitforge.store.evidence import Record
 from gitforge.store.work import Work
 from gitforge.text import Progress, one_line, path_on_one_line, quiet, some
+from gitforge.verdict import output
 
 CONFIRMED, WEAK, SAME, SIGNED_OFF = "confirmed", "weak", "same", "signed off"
 NOT_SHOWN, COULD_NOT_RUN = "not shown", "could not run"
@@ -64,8 +66,8 @@ def examine(on: Bench, units: Sequence[Unit], proofs: Sequence[Proof]) -> list[V
     """Runs the passing proofs of new behaviour again, with the change's other files put back."""
     pairs = list(zip(units, proofs, strict=True))
     due = [(unit, found) for unit, found in pairs if found.outcome == proof.PASSED and unit.behaviour == "new"]
-    run_as_tests = {path for _, found in due for command in found.commands for path in commands.scripts(command)}
-    undone = [c for c in on.work.changes if kinds.kind(c.path) != "test" and (c.old or c.path not in run_as_tests)]
+    run_as_tests = {path for _, found in due for command in found.commands for path in proof_commands.scripts(command)}
+    undone = [c for c in on.work.changes if file_kinds.kind(c.path) != "test" and (c.old or c.path not in run_as_tests)]
     if due and undone:
         on.checkout().put_back(undone)
     verdicts = []
@@ -110,7 +112,7 @@ def _attributed(on: Bench, units: Sequence[Unit], unit: Unit, found: Proof, verd
         return Verdict(
             unit.id, UNATTRIBUTED, f"its proof is shared, and the work changes none of {some(unit.paths, 3)}"
         )
-    undone = [change for change in own if kinds.kind(change.path) != "test"]
+    undone = [change for change in own if file_kinds.kind(change.path) != "test"]
     if verdict.outcome == SAME or not undone:
         return verdict
     on.checkout().put_back(undone)

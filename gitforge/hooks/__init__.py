@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from gitforge.errors import ForgeError
 from gitforge.git import Git
-
-COMMIT_EVENTS = ("prepare-commit-msg", "commit-msg", "applypatch-msg", "post-commit")
+from gitforge.model.names import COMMIT_EVENTS
 
 
 def run(event: str, arguments: Sequence[str]) -> int:

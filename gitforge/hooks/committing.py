@@ -7,7 +7,8 @@ from collections.abc import Sequence
 
 from gitforge.errors import ForgeError
 from gitforge.git import Git, rebasing, to_bytes, to_text
-from gitforge.lineage import TRUNKS, WORK, Lineage
+from gitforge.model.names import TRUNKS, WORK
+from gitforge.store.lineage import Lineage
 
 _STAMP = r"(?im)^Forge-Scope:.*\n?"
 
@@ -53,8 +54,8 @@ def _may_be_bound(git: Git, branch: str) -> bool:
 def _scope(git: Git, branch: str, replaying: bool) -> str | None:
     if (scope := git.setting(f"branch.{branch}.forgescope")) and not replaying:
         return scope
-    from gitforge.store import Store
     from gitforge.store.binding import Bindings
+    from gitforge.store.scopes import Store
 
     binding = Bindings(Store(git)).of(branch)
     if binding is None:
@@ -129,7 +130,7 @@ def _flag_strays(git: Git) -> None:
     if branch is None or not _may_be_bound(git, branch):
         return
     from gitforge.gates.push import PushGate, describe
-    from gitforge.store import Store
+    from gitforge.store.scopes import Store
 
     gate = PushGate(Store(git))
     head = git.commit("HEAD") or "HEAD"

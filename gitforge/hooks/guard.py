@@ -7,8 +7,8 @@ import sys
 from gitforge.errors import ForgeError
 from gitforge.gates.push import describe, stray_objection, widening_hint
 from gitforge.git import Git
-from gitforge.store import Store
 from gitforge.store.binding import Bindings
+from gitforge.store.scopes import Store
 
 BLOCK = 2
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from gitforge.errors import ForgeError
 from gitforge.gates.push import PushGate, Remote, Update, describe
 from gitforge.git import Git, to_text
-from gitforge.store import Store
+from gitforge.store.scopes import Store
 
 
 def parse(given: bytes, on_server: bool) -> list[Update]:

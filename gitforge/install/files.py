@@ -5,7 +5,7 @@ import os
 from importlib import resources
 from pathlib import Path
 
-from gitforge.hooks import COMMIT_EVENTS
+from gitforge.model.names import COMMIT_EVENTS
 
 MARK = b"# git-forge hook:"
 EVENTS = ("pre-push", *COMMIT_EVENTS, "pre-receive")

@@ -3,8 +3,7 @@
 import os
 from pathlib import Path
 
-from gitforge.resources import data_text
-from gitforge.text import write_file
+from gitforge.files import data_text, write_file
 
 _PLACES = {
     "git-forge.1": "man/man1/git-forge.1",

@@ -8,9 +8,9 @@ import shutil
 from pathlib import Path
 
 from gitforge.errors import ForgeError
+from gitforge.files import fill
 from gitforge.git import Git
 from gitforge.install import files
-from gitforge.resources import fill
 
 _BEGIN, _END = "# git-forge begin\n", "# git-forge end\n"
 _BLOCK = re.compile(f"{_BEGIN}.*?{_END}", re.DOTALL)

@@ -8,9 +8,9 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from gitforge import bounds
 from gitforge.git import Git
 from gitforge.install import files
+from gitforge.model import bounds
 
 _FORWARDED = (
     "applypatch-msg pre-applypatch post-applypatch pre-commit pre-merge-commit prepare-commit-msg"

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from gitforge.errors import ForgeError
-from gitforge.resources import data_text
-from gitforge.seal import Source
-from gitforge.text import read_file, write_file
+from gitforge.files import data_text, read_file, write_file
+from gitforge.model.seal import Source
 
 _SKILLS = (".agents/skills/git-forge/SKILL.md", ".claude/skills/git-forge/SKILL.md")
 _SETTINGS = ".claude/settings.json"

@@ -2,7 +2,9 @@
 
 import re
 
-from gitforge import bounds, kinds, mentions
+from gitforge.languages import file_kinds, mentions
+from gitforge.model import bounds
+from gitforge.model.paths import name_of
 from gitforge.steps.step import Context
 
 _OPENING = re.compile(
@@ -49,13 +51,13 @@ def _by_name(key: tuple[str, ...], context: Context) -> list[str]:
     paths = context.facts.paths
 
     def is_named(path: str) -> bool:
-        name = kinds.name_of(path)
+        name = name_of(path)
         own = _key(name.partition(".")[0]) if key[0][:3] in name.lower() else ()
-        return "".join(own) == "".join(key) or (own[: len(key)] == key and kinds.kind(path) == "source")
+        return "".join(own) == "".join(key) or (own[: len(key)] == key and file_kinds.kind(path) == "source")
 
     named = list(filter(is_named, (*sorted(paths.folders), *paths.files))) if key else []
     folders = tuple(f"{path}/" for path in named if path in paths.folders)
     outermost = [path for path in named if not path.startswith(folders)]
-    if len(outermost) > MOST_MATCHES and len(names := set(map(kinds.name_of, outermost))) == 1:
+    if len(outermost) > MOST_MATCHES and len(names := set(map(name_of, outermost))) == 1:
         return [f"**/{bounds.escape(names.pop())}"]
     return [pattern_for(path, context) for path in outermost]

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import tomli_w
 
-from gitforge import bounds, markdown, outline, seal
+from gitforge import markdown
 from gitforge.markdown import Document, Item, Section, span_list
+from gitforge.model import bounds, outline, seal
 from gitforge.steps import grill, issues, prd, prototype, research
 from gitforge.steps.step import Context, Problems, Step, lost_items
 from gitforge.text import count

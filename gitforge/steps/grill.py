@@ -4,21 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from gitforge import bounds, kinds, markdown, mentions, outline, quoted_commands
-from gitforge.facts import Request
+from gitforge import markdown
+from gitforge.languages import file_kinds, mentions, quoted_commands
 from gitforge.markdown import Document, Item, Section, item, span, span_list
-from gitforge.outline import Outline
+from gitforge.model import bounds, outline
+from gitforge.model.facts import Request
+from gitforge.model.names import IMPORTED
+from gitforge.model.outline import Outline
 from gitforge.steps import exclusions
-from gitforge.steps.step import (
-    IMPORTED,
-    Context,
-    Problems,
-    Question,
-    Step,
-    lost_items,
-    pattern_problems,
-    risky_commands,
-)
+from gitforge.steps.step import Context, Problems, Question, Step, lost_items, pattern_problems, risky_commands
 from gitforge.text import count
 
 FILE = "grill.md"
@@ -43,7 +37,7 @@ _WORDING = re.compile(r"(?i)^\W*(document|describe|explain|mention)\b|\b(typos?|
 
 def usual_proof(demand: str, path: str) -> str:
     """What shows that such a demand is met, given the first file that it would change."""
-    if kinds.kind(path) in ("doc", "config") or _WORDING.search(demand):
+    if file_kinds.kind(path) in ("doc", "config") or _WORDING.search(demand):
         return BY_EYE
     return SAME_TESTS if _REFACTORING.match(demand) else ADDED_TESTS if _TESTING.match(demand) else NEW_TEST
 
@@ -94,7 +88,7 @@ def _choices(context: Context) -> Iterator[Question]:
 
 def _likely_home(context: Context) -> list[str]:
     """The folder that the prompt was typed in, else the one with most of the code."""
-    sources = [path for path in context.facts.paths.files if kinds.kind(path) == "source"]
+    sources = [path for path in context.facts.paths.files if file_kinds.kind(path) == "source"]
     if context.folder:
         return [f"{bounds.escape(context.folder)}/**"]
     if not sources:
@@ -144,12 +138,12 @@ def questions(context: Context) -> list[Question]:
     plan, first = context.outline, _first_files(context)
     asked = list({question.text: question for question in _choices(context)}.values())
     placed = [*first.values(), *(p for task in context.document(IMPORTED).items("Tasks") for p in task.spans("paths"))]
-    if not placed or (IMPORTED in context.files and all(kinds.kind(path) in ("doc", "test") for path in placed)):
+    if not placed or (IMPORTED in context.files and all(file_kinds.kind(path) in ("doc", "test") for path in placed)):
         asked.insert(0, Question(WHERE, span_list(_likely_home(context))))
     has_proof = any(_stated_proofs(text, plan) for text in plan.expected)
-    if has_proof or (placed and all(kinds.kind(path) == "doc" for path in placed)):
+    if has_proof or (placed and all(file_kinds.kind(path) == "doc" for path in placed)):
         return asked[:MOST_QUESTIONS]
-    code = next((path for path in placed if kinds.kind(path) != "doc"), f"{context.folder}/_".lstrip("/"))
+    code = next((path for path in placed if file_kinds.kind(path) != "doc"), f"{context.folder}/_".lstrip("/"))
     usual = {usual_proof(demand, first.get(demand, code)) for demand in plan.demands} - {BY_EYE}
     tested = BY_EYE if not usual or not context.facts.runner(code) else usual.pop() if len(usual) == 1 else NEW_TEST
     return [*asked[: MOST_QUESTIONS - 1], Question(DONE, tested)]
@@ -161,7 +155,7 @@ def _demand(number: int, text: str, context: Context) -> Item:
     named = {
         word: path
         for word, path in sure.items()
-        if word in files and (word in path or kinds.kind(path) != "source" or "." in word)
+        if word in files and (word in path or file_kinds.kind(path) != "source" or "." in word)
     }
     return item(
         f"D{number}",

@@ -3,10 +3,13 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from gitforge import bounds, commands, kinds, markdown, mentions
+from gitforge import markdown
+from gitforge.languages import file_kinds, mentions
 from gitforge.markdown import Document, Item, Section, item, span_list
+from gitforge.model import bounds, proof_commands
+from gitforge.model.names import IMPORTED
 from gitforge.steps import grill, prd, research
-from gitforge.steps.step import IMPORTED, Context, Problems, Step, pattern_problems, risky_commands
+from gitforge.steps.step import Context, Problems, Step, pattern_problems, risky_commands
 from gitforge.text import count, one_line
 
 FILE = "issues.md"
@@ -31,14 +34,15 @@ def _proof(text: str, paths: Sequence[str], accept: str, context: Context) -> di
     runner = next((r for r in runners if paths and paths[0] in r.spans("paths")), next(iter(runners), None))
     usual = accept if accept in grill.BY_TESTS else grill.usual_proof(text, first)
     same = "" if usual == grill.NEW_TEST else "same"
-    if given and kinds.kind(first) != "doc":
+    if given and file_kinds.kind(first) != "doc":
         return {"proof": span_list(given), "behaviour": same}
     if by_eye or runner is None or usual == grill.BY_EYE:
         return {"manual": text if accept in (grill.BY_EYE, *grill.BY_TESTS, "") else accept}
     changed = markdown.spans(runner.text)[:1]
     # Where the bounds admit no test, the deciding one must be there already.
     writable = any(
-        kinds.kind(bounds.example(p)) == "test" or p == "**" for p in research.allowed(context.document(research.FILE))
+        file_kinds.kind(bounds.example(p)) == "test" or p == "**"
+        for p in research.allowed(context.document(research.FILE))
     )
     whole = usual == grill.SAME_TESTS or not writable
     return {"proof": span_list((runner.spans("all") or changed) if whole else changed), "behaviour": same}
@@ -53,7 +57,7 @@ def _grouped(context: Context) -> Iterator[Item]:
         groups.setdefault(key, []).append(entry)
     units = {f"U{number}": members for number, members in enumerate(groups.values(), 1)}
     paths = {name: [p for entry in members for p in entry.spans("paths")] for name, members in units.items()}
-    is_doc = {name: bool(own) and kinds.kind(bounds.example(own[0])) == "doc" for name, own in paths.items()}
+    is_doc = {name: bool(own) and file_kinds.kind(bounds.example(own[0])) == "doc" for name, own in paths.items()}
     code = [name for name in units if not is_doc[name]]
     for name, members in units.items():
         title = "; ".join(entry.text for entry in members)
@@ -118,7 +122,7 @@ def _check(document: Document, context: Context) -> Problems:
             yield entry.line, f"{entry.id} needs either 'proof: `command`' or 'manual: what a person checks'"
         if data.get("behaviour", "new") not in ("new", "same"):
             yield entry.line, f"{entry.id}'s behaviour must be new or same"
-        yield from ((entry.line, why) for c in entry.spans("proof") if (why := commands.placeholder_problem(c)))
+        yield from ((entry.line, why) for c in entry.spans("proof") if (why := proof_commands.placeholder_problem(c)))
 
 
 def _proofs(document: Document) -> list[str]:
@@ -134,7 +138,7 @@ def _keeps(draft: Document, answer: Document) -> Iterator[str]:
     known = {unit.id for unit in units}
     for unit in units:
         yield from (f"{unit.id} needs {n}, which is no unit" for n in unit.ids("needs") if n not in known)
-        if unit.spans("proof") and all(map(commands.cannot_fail, unit.spans("proof"))):
+        if unit.spans("proof") and all(map(proof_commands.cannot_fail, unit.spans("proof"))):
             yield f"{unit.id}'s proof cannot fail"
 
 

@@ -1,9 +1,11 @@
 """Step 4: requirements in the user's words, each with an acceptance that can be observed."""
 
-from gitforge import bounds, markdown, outline
+from gitforge import markdown
 from gitforge.markdown import Document, Item, Section, item, span_list
+from gitforge.model import bounds, outline
+from gitforge.model.names import IMPORTED
 from gitforge.steps import grill, research
-from gitforge.steps.step import IMPORTED, Context, Problems, Step, lost_items, pattern_problems
+from gitforge.steps.step import Context, Problems, Step, lost_items, pattern_problems
 from gitforge.text import count, one_line
 
 FILE = "prd.md"

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from gitforge import bounds, markdown
-from gitforge.facts import Place
+from gitforge import markdown
 from gitforge.markdown import Document, Item, Section, item, span, span_list
+from gitforge.model import bounds
+from gitforge.model.facts import Place
+from gitforge.model.names import SPIKE
 from gitforge.steps import research
-from gitforge.steps.step import SPIKE, Context, Problems, Step, lost_items
+from gitforge.steps.step import Context, Problems, Step, lost_items
 from gitforge.text import count, some
 
 FILE = "prototype.md"

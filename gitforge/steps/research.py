@@ -3,11 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from gitforge import bounds, kinds, markdown, mentions, outline
-from gitforge.facts import BY_PATH, Lead, Place, Ranking, Request
+from gitforge import markdown
+from gitforge.languages import file_kinds, mentions
 from gitforge.markdown import Document, Item, Section, item, span, span_list
+from gitforge.model import bounds, outline
+from gitforge.model.facts import BY_PATH, Lead, Place, Ranking, Request
+from gitforge.model.names import IMPORTED
+from gitforge.model.paths import name_of
 from gitforge.steps import grill
-from gitforge.steps.step import IMPORTED, Context, Problems, Step, pattern_problems, risky_commands
+from gitforge.steps.step import Context, Problems, Step, pattern_problems, risky_commands
 from gitforge.text import count, some
 
 FILE = "research.md"
@@ -79,7 +83,7 @@ def _found_for(demand: Item, context: Context, alone: bool) -> Iterator[tuple[st
         state = "is named in the request" if path is None or path in files else "is a new file"
         yield given, f"{cite(Place(path, line)) if path and path in files else span(given)} {state}"
     # A request that names the page or the settings file to change has said where the change goes.
-    if named and all(kinds.kind(bounds.example(given)) in ("doc", "config") for given in named):
+    if named and all(file_kinds.kind(bounds.example(given)) in ("doc", "config") for given in named):
         return
     for name in mentions.code_names(demand.text) if re.match(r"(?i)(rename|move|remove|delete)\b", demand.text) else ():
         for place in context.facts.uses(name) if context.facts.definitions(name) else ():
@@ -97,7 +101,7 @@ def _leads(context: Context) -> list[Item]:
     texts, wanted_by = dict[str, str](), dict[str, list[str]]()
     tasks = context.document(IMPORTED).items("Tasks")
     # A spec that names its source files has done the research; word matches would only widen it.
-    placed = any(kinds.kind(bounds.example(path)) == "source" for task in tasks for path in task.spans("paths"))
+    placed = any(file_kinds.kind(bounds.example(path)) == "source" for task in tasks for path in task.spans("paths"))
     for demand in () if placed else demands[:RANKED_DEMANDS]:
         for given, text in _found_for(demand, context, alone=len(demands) == 1):
             texts.setdefault(given, text)
@@ -150,7 +154,7 @@ def draft(context: Context) -> Document:
     leads, off_limits = _leads(context), bounds.Bounds((), grill.denied(context.document(grill.FILE)))
     paths = [bounds.example(pattern(lead)) for lead in leads]
     code = [pattern(lead) for lead, path in zip(leads, paths, strict=True) if _is_code(pattern(lead), path)]
-    sources = [path for path in map(bounds.example, code) if kinds.kind(path) != "test"]
+    sources = [path for path in map(bounds.example, code) if file_kinds.kind(path) != "test"]
     tests = [lead for lead in ranking(context).tests if code and not off_limits.denied_by(lead.place.path)][:2]
     main = [bounds.example(pattern(lead)) for lead in principal(leads)]
     along = (
@@ -170,7 +174,7 @@ def draft(context: Context) -> Document:
 
 
 def _is_code(given: str, path: str) -> bool:
-    return kinds.kind(path) not in ("doc", "config") or (bounds.named_path(given) is None and "/" not in given)
+    return file_kinds.kind(path) not in ("doc", "config") or (bounds.named_path(given) is None and "/" not in given)
 
 
 def citation_problems(items: Iterable[Item], context: Context) -> Problems:
@@ -203,7 +207,7 @@ def _commands(document: Document) -> list[str]:
 
 def _subject(document: Document) -> str:
     leads = document.items("Leads")
-    return f"{count(len(leads), 'lead')}: {some((kinds.name_of(cited(lead)[0]) for lead in leads), 3)}"
+    return f"{count(len(leads), 'lead')}: {some((name_of(cited(lead)[0]) for lead in leads), 3)}"
 
 
 STEP = Step(

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from gitforge import markdown, rules
+from gitforge import markdown
 from gitforge.markdown import Document, Item, Section, item
-from gitforge.seal import Source, Trio
-from gitforge.steps import goal
+from gitforge.model.seal import Source, Trio
+from gitforge.steps import goal, review_rules
 from gitforge.steps.step import Context, Step, lost_items
 from gitforge.text import count
 
@@ -13,7 +13,7 @@ FILE = "review.md"
 BLOCKING, WARNINGS = "Blocking", "Warnings"
 
 
-def report(findings: Iterable[rules.Finding]) -> Document:
+def report(findings: Iterable[review_rules.Finding]) -> Document:
     numbered = [(finding.blocks, item(f"F{n}", finding.text)) for n, finding in enumerate(findings, 1)]
     blocking, warnings = (tuple(entry for blocks, entry in numbered if blocks is wanted) for wanted in (True, False))
     return with_verdict(markdown.document("", Section(BLOCKING, blocking), Section(WARNINGS, warnings)))
@@ -33,10 +33,10 @@ def findings(document: Document) -> tuple[Item, ...]:
 
 
 def draft(context: Context) -> Document:
-    from gitforge import contract  # loads pydantic, which `status` can do without
+    from gitforge.model import contract
 
     trio = Trio(context.files[goal.FILE], *(Source(name, context.files[name]) for name in (goal.CONTRACT, goal.PLAN)))
-    return report(rules.review(*contract.load(trio), context.facts.paths.files))
+    return report(review_rules.review(*contract.load(trio), context.facts.paths.files))
 
 
 def _subject(document: Document) -> str:

@@ -4,13 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from gitforge import bounds, markdown, outline, quoted_commands
-from gitforge.facts import Facts
+from gitforge import markdown
+from gitforge.languages import quoted_commands
 from gitforge.markdown import Document
-from gitforge.outline import Outline
-
-IMPORTED = "imported.md"
-SPIKE = "prototype.patch"
+from gitforge.model import bounds, outline
+from gitforge.model.facts import Facts
+from gitforge.model.outline import Outline
 
 Problems = Iterable[tuple[int, str]]
 """Line numbers, each with what is wrong there and how to mend it."""

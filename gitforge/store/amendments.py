@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from gitforge.seal import Seal
+from gitforge.model.seal import Seal
 from gitforge.store import history
 from gitforge.store.snapshot import Snapshot
 

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from gitforge.errors import ForgeError
 from gitforge.git import to_text
-from gitforge.lineage import TRUNKS, WORK, Lineage
+from gitforge.model.names import TRUNKS, WORK
 from gitforge.store import history
 from gitforge.store.history import Commit
+from gitforge.store.lineage import Lineage
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 from gitforge.text import some

@@ -6,8 +6,6 @@ from gitforge.errors import ForgeError
 from gitforge.lifecycle import LIFECYCLE, Check, Lifecycle
 from gitforge.store.snapshot import Snapshot
 
-DRAWERS = ("council", "units", "workflows", "park", "course", "reports")
-
 Record = dict[str, Any]
 
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gitforge.git import Git, lines_in
+from gitforge.git import Change, Entry, Git, lines_in
+from gitforge.model.names import SCOPE_TRAILER
 
-SCOPE_TRAILER = "Forge-Scope"
 STAMPED = ("--regexp-ignore-case", f"--grep={SCOPE_TRAILER}:")  # options that narrow `commits`
 
 _RAW = ("-r", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
@@ -30,12 +30,6 @@ class Commit(NamedTuple):
     def trailer(self, key: str) -> str | None:
         found = re.findall(rf"(?m)^{key}: (.*)$", self.message.partition("\n")[2])
         return found[-1] if found else None
-
-
-class Change(NamedTuple):
-    path: str
-    old: str  # "mode oid", or "" where there is no file
-    new: str
 
 
 def scopes_named(message: str) -> tuple[str, ...]:
@@ -86,7 +80,7 @@ def _parse(fields: list[str]) -> dict[str, list[Change]]:
         if field.startswith(":"):
             *about, _status = field.lstrip(":").split()
             modes, oids = about[: len(about) // 2], about[len(about) // 2 :]
-            old, new = (f"{modes[at]} {oids[at]}" if int(modes[at]) else "" for at in (0, -1))
+            old, new = (Entry(modes[at], oids[at]) if int(modes[at]) else None for at in (0, -1))
             found.setdefault(commit, []).append(Change(next(stream), old, new))
         elif field:
             commit = field

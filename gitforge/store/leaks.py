@@ -2,14 +2,14 @@
 
 from gitforge import secrets
 from gitforge.errors import Refusal
-from gitforge.git import EMPTY_TREE, Git, lines_in, to_text
+from gitforge.git import EMPTY_TREE, Change, Git, lines_in, to_text
 from gitforge.store import history
 from gitforge.text import path_on_one_line
 
 
-def holds_new_secret(git: Git, change: history.Change, start: str | None) -> bool:
+def holds_new_secret(git: Git, change: Change, start: str | None) -> bool:
     """One that the commit `start` holds too, such as a test's made-up key, does not count."""
-    blob = git.read(change.new.split()[1]) if change.new else None
+    blob = git.read(change.new.oid) if change.new else None
     if blob is None:
         return False
     for secret in secrets.certain(f"{change.path}\n{to_text(blob.data)}"):

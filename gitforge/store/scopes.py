@@ -6,7 +6,7 @@ from typing import NoReturn
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import Git
-from gitforge.seal import RUN_ID
+from gitforge.model.seal import RUN_ID
 from gitforge.store.snapshot import Snapshot
 from gitforge.text import some
 

@@ -4,10 +4,9 @@ import os
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import Git
+from gitforge.model.names import RUN_TRAILER
 from gitforge.store import history
 from gitforge.store.snapshot import Snapshot
-
-RUN_TRAILER = "Forge-Run"
 
 
 def allowed_signers(git: Git) -> str | None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from gitforge import seal
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import TREE_MODE, Entry, Git
-from gitforge.seal import Seal, Source, Trio
+from gitforge.model import seal
+from gitforge.model.seal import Seal, Source, Trio
 from gitforge.text import decode
 
 

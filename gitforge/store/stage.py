@@ -3,8 +3,8 @@
 from typing import Any
 
 from gitforge.lifecycle import LIFECYCLE, Position
-from gitforge.store import Snapshot
 from gitforge.store.evidence import Evidence
+from gitforge.store.snapshot import Snapshot
 from gitforge.store.work import Work
 
 

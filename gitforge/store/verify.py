@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from gitforge.errors import ForgeError
-from gitforge.store import Snapshot, Store
-from gitforge.store.snapshot import preload
+from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot, preload
 
 
 class Verified(NamedTuple):

@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitforge import kinds
-from gitforge.bounds import Bounds
 from gitforge.errors import Refusal
-from gitforge.git import EMPTY_TREE
-from gitforge.lineage import WORK
+from gitforge.git import EMPTY_TREE, Change, Entry
+from gitforge.languages import file_kinds
+from gitforge.model.bounds import Bounds
+from gitforge.model.names import WORK
 from gitforge.store import history
 from gitforge.store.binding import Bindings
-from gitforge.store.history import Change, Commit
+from gitforge.store.history import Commit
 from gitforge.store.snapshot import Snapshot
 
 BoundsOf = Callable[[str], Bounds]
@@ -23,6 +23,13 @@ class Stray(NamedTuple):
     rule: str
 
 
+class Touched(NamedTuple):
+    path: str
+    added: int
+    deleted: int
+    objection: str | None
+
+
 def objection(commit: Commit, path: str, bounds_of: BoundsOf) -> str | None:
     """A commit with several scopes may change what any of them admits."""
     rules = [bounds_of(scope).objection(path) for scope in commit.scopes]
@@ -32,8 +39,8 @@ def objection(commit: Commit, path: str, bounds_of: BoundsOf) -> str | None:
 class _Run(NamedTuple):
     """Consecutive changes that the scope made to one path."""
 
-    origin: str
-    current: str
+    origin: Entry | None
+    current: Entry | None
     commits: list[Commit]
 
 
@@ -105,7 +112,7 @@ class Work:
     @property
     def tests(self) -> list[str]:
         """The test files that the work adds or changes."""
-        return [change.path for change in self.changes if change.new and kinds.is_runnable_test(change.path)]
+        return [change.path for change in self.changes if change.new and file_kinds.is_runnable_test(change.path)]
 
     def _ever_strayed(self, bounds_of: BoundsOf) -> list[Stray]:
         return [
@@ -133,7 +140,7 @@ class Work:
         from gitforge.store import leaks
 
         unsent = set(self.git.lines("rev-list", "--ignore-missing", self.tip, "--not", *sent, "--"))
-        first_content: dict[str, str] = {}
+        first_content: dict[str, Entry | None] = {}
         changes: dict[tuple[str, str], Change] = {}
         for commit in self.commits:
             for change in self._changes_by_commit[commit.oid]:
@@ -150,9 +157,8 @@ class Work:
                 exposed.append(stray)
         return exposed
 
-    def _upstream_content(self, path: str) -> str:
-        entry = None if self.before == EMPTY_TREE else self.git.file_at(self.before, path)
-        return f"{entry.mode} {entry.oid}" if entry else ""
+    def _upstream_content(self, path: str) -> Entry | None:
+        return None if self.before == EMPTY_TREE else self.git.file_at(self.before, path)
 
     def _bounds_of(self, name: str) -> Bounds:
         if name not in self._scopes:
@@ -175,6 +181,10 @@ class Work:
         differing.update(change.path for commit in others for change in changed[commit.oid])
         for path in paths & differing:
             yield from ((commit.oid, path) for run in runs[path] for commit in run.commits)
+
+    def touched(self) -> list[Touched]:
+        rules = {stray.path: stray.rule for stray in self.strays()}
+        return [Touched(path, *self.lines.get(path, (0, 0)), rules.get(path)) for path in {**self.lines, **rules}]
 
     def metrics(self) -> dict[str, int]:
         added, deleted = (sum(counts[side] for counts in self.lines.values()) for side in (0, 1))

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from gitforge import kinds
-from gitforge.facts import Place, Ranking, Request, Runner
 from gitforge.git import Git
-from gitforge.mentions import Paths
+from gitforge.languages import file_kinds
+from gitforge.model.facts import Place, Ranking, Request, Runner
+from gitforge.model.paths import Paths, folder_of
 from gitforge.survey import companions, rank, runners, symbols, words
 from gitforge.survey.corpus import Corpus
 from gitforge.text import Progress, quiet
@@ -60,9 +60,11 @@ class Survey:
         if len({place.path for place in self.definitions(definition.name)}) > 1:
             return []
         call = re.compile(rf"(?m)^(?![ \t]*(?:#|//|\*|>>>))[^`\n]*?\b{re.escape(definition.name)}(?:\(|::| \{{)")
-        files = [p for p in self._having(definition.name) if kinds.language(p) == kinds.language(definition.path)]
+        files = [
+            p for p in self._having(definition.name) if file_kinds.language(p) == file_kinds.language(definition.path)
+        ]
         found: dict[str, Place] = {}
-        for path in sorted(files, key=lambda path: kinds.folder_of(path) != kinds.folder_of(definition.path))[:30]:
+        for path in sorted(files, key=lambda path: folder_of(path) != folder_of(definition.path))[:30]:
             text = self.text(path)
             for match in call.finditer(text) if definition.name in text else ():
                 line = text.count("\n", 0, match.start()) + 1
@@ -74,7 +76,7 @@ class Survey:
         return list(found.values())
 
     def runner(self, path: str) -> Runner | None:
-        key = (kinds.folder_of(path), kinds.language(path))
+        key = (folder_of(path), file_kinds.language(path))
         if key not in self._runners:
             self._runners[key] = runners.runner(self._corpus, path)
         return self._runners[key]

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from gitforge import bounds, kinds
+from gitforge.languages import file_kinds
+from gitforge.model import bounds
+from gitforge.model.paths import folder_of, name_of
 from gitforge.survey.corpus import Corpus, anchored
 
 _MANIFESTS = {"pyproject.toml", "setup.py", "package.json", "go.mod", "Cargo.toml", "pom.xml", "build.gradle"}
@@ -15,7 +17,7 @@ _TEST_SUFFIX = re.compile(r"(?:_test|_spec|\.test|\.spec|\.test-d)\.\w+$")
 
 def _package(corpus: Corpus, path: str) -> str:
     """The nearest folder above `path` with a manifest, with its final slash; "" for the root."""
-    while path := kinds.folder_of(path):
+    while path := folder_of(path):
         if any(f"{path}/{name}" in corpus.entries for name in _MANIFESTS):
             return f"{path}/"
     return ""
@@ -24,14 +26,14 @@ def _package(corpus: Corpus, path: str) -> str:
 def _home(path: str, kind: str) -> tuple[str, str] | None:
     """The folder under which a companion lies, and its pattern from there."""
     if kind == "test":
-        if folder := kinds.TEST_FOLDER.search(path):
+        if folder := file_kinds.TEST_FOLDER.search(path):
             return _divided(path, folder, "/**")
-        name = kinds.name_of(path)
+        name = name_of(path)
         suffix = _TEST_SUFFIX.search(name)
         shape = f"*{suffix[0]}" if suffix else "test_*.py" if name.startswith("test_") else bounds.escape(name)
         return path[: -len(name)], shape
-    if found := kinds.CHANGELOG.search(path) or kinds.DOC_FOLDER.search(path):
-        if (folder := kinds.DOC_FOLDER.search(path)) and folder.start() <= found.start():
+    if found := file_kinds.CHANGELOG.search(path) or file_kinds.DOC_FOLDER.search(path):
+        if (folder := file_kinds.DOC_FOLDER.search(path)) and folder.start() <= found.start():
             found = folder
         return _divided(path, found, "/**" * found[0].endswith("/"))
     return None
@@ -47,7 +49,7 @@ def companions(corpus: Corpus, paths: Sequence[str], typed_in: str) -> dict[str,
     A change is often tested through a package that uses it. A prompt typed inside a package keeps to that one.
     """
     packages = {"", *(_package(corpus, path) for path in paths)}
-    languages, confined = set(map(kinds.language, paths)), bool(_package(corpus, f"{typed_in}/_"))
+    languages, confined = set(map(file_kinds.language, paths)), bool(_package(corpus, f"{typed_in}/_"))
     homes: dict[tuple[str, str, str], set[str]] = {}
     package_of = cache(lambda folder: _package(corpus, f"{folder}_"))
     for path, kind in corpus.kinds.items():
@@ -55,11 +57,15 @@ def companions(corpus: Corpus, paths: Sequence[str], typed_in: str) -> dict[str,
             folder, shape = home
             package = package_of(folder) if kind == "doc" or confined else ""
             near = kind == "test" or folder == package
-            if package in packages and near and (shape.endswith("/**") or kinds.language(path) in {None, *languages}):
+            if (
+                package in packages
+                and near
+                and (shape.endswith("/**") or file_kinds.language(path) in {None, *languages})
+            ):
                 homes.setdefault((kind, package, shape), set()).add(folder)
     found: dict[str, str] = {}
     for (sort, package, shape), folders in sorted(homes.items(), key=lambda pair: (pair[0][0] != "test", pair[0])):
-        role = "tests" if sort == "test" else "changelog" if kinds.CHANGELOG.search(shape) else "docs"
+        role = "tests" if sort == "test" else "changelog" if file_kinds.CHANGELOG.search(shape) else "docs"
         found |= dict.fromkeys(_patterns(package, shape, folders), role)
     if "tests" not in found.values():
         found |= dict.fromkeys(_first_tests(corpus, paths), "tests")
@@ -78,7 +84,7 @@ def _patterns(package: str, shape: str, folders: set[str]) -> list[str]:
 
 def _first_tests(corpus: Corpus, paths: Sequence[str]) -> Iterator[str]:
     """Where a package with no tests yet would put one."""
-    for (package, language), _ in Counter((_package(corpus, p), kinds.language(p)) for p in paths).most_common(1):
+    for (package, language), _ in Counter((_package(corpus, p), file_kinds.language(p)) for p in paths).most_common(1):
         shape = {"go": "**/*_test.go", "java": "src/test/**", "javascript": "test/**"}.get(language or "", "tests/**")
         yield bounds.escape(package) + shape
 

@@ -4,11 +4,12 @@ import math
 import sqlite3
 from functools import cached_property
 
-from gitforge import bounds, kinds
-from gitforge.facts import Place
 from gitforge.git import Git
-from gitforge.kinds import Kind
-from gitforge.mentions import Paths
+from gitforge.languages import file_kinds
+from gitforge.languages.file_kinds import Kind
+from gitforge.model import bounds
+from gitforge.model.facts import Place
+from gitforge.model.paths import Paths
 from gitforge.survey import symbols
 from gitforge.survey.index import Index, Postings, is_text
 from gitforge.text import Progress
@@ -30,7 +31,7 @@ class Corpus:
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         """The regular files that people write."""
-        files = {path: kinds.kind(path) for path in self.paths.files if self.entries[path].mode[:3] == "100"}
+        files = {path: file_kinds.kind(path) for path in self.paths.files if self.entries[path].mode[:3] == "100"}
         marked = {path for pattern in self._marked() for path in bounds.matching(pattern, files)}
         return {path: kind for path, kind in files.items() if kind != "skip" and path not in marked}
 

@@ -6,8 +6,8 @@ import re
 from functools import cache
 from itertools import pairwise
 
-from gitforge import kinds, mentions
-from gitforge.facts import Request
+from gitforge.languages import file_kinds, mentions
+from gitforge.model.facts import Request
 from gitforge.survey import spots, words
 from gitforge.survey.corpus import Corpus
 
@@ -79,6 +79,6 @@ class Query:
             return found
         parts = word.split(".")
         for end in range(min(len(parts), 8), 1, -1):
-            if not kinds.language(word) and (found := corpus.paths.resolve("/".join(parts[:end]) + ".py")):
+            if not file_kinds.language(word) and (found := corpus.paths.resolve("/".join(parts[:end]) + ".py")):
                 return found
         return []

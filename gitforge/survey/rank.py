@@ -5,10 +5,10 @@ import math
 from collections.abc import Mapping
 from functools import cache
 
-from gitforge import kinds
-from gitforge.facts import BY_PATH, Lead, Place, Ranking, Request
+from gitforge.files import data_text
+from gitforge.languages import file_kinds
 from gitforge.markdown import span_list
-from gitforge.resources import data_text
+from gitforge.model.facts import BY_PATH, Lead, Place, Ranking, Request
 from gitforge.survey import signals, words
 from gitforge.survey.corpus import Corpus
 from gitforge.survey.query import Query
@@ -84,12 +84,14 @@ def _matches(measured: Signals) -> bool:
 def _tests(corpus: Corpus, found: Mapping[str, Signals], leads: list[str]) -> list[str]:
     """Tests that match the request, or are named after a lead and lie near it."""
     place = {words.exact(signals.subject(path)): at for at, path in reversed(list(enumerate(leads[:3])))}
-    language = kinds.language(leads[0]) if leads else None
-    tests = [path for path, kind in corpus.kinds.items() if kind == "test" and language in (None, kinds.language(path))]
+    language = file_kinds.language(leads[0]) if leads else None
+    tests = [
+        path for path, kind in corpus.kinds.items() if kind == "test" and language in (None, file_kinds.language(path))
+    ]
     scores = {}
     for path in tests:
         at = place.get(words.exact(signals.subject(path)))
-        if (at is not None or (path in found and _matches(found[path]))) and kinds.is_runnable_test(path):
+        if (at is not None or (path in found and _matches(found[path]))) and file_kinds.is_runnable_test(path):
             near = len({*path.split("/")[:-1]} & {*leads[at or 0].split("/")[:-1]}) if leads else 0
             matched = found[path]["body"] + found[path]["name"] / 2 if path in found else 0.0
             scores[path] = round(matched + near / 5 + (0 if at is None else 0.7 / (1 + at)), 6)

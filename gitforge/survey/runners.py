@@ -4,9 +4,10 @@ import json
 import re
 from collections.abc import Callable, Iterator
 
-from gitforge import kinds
-from gitforge.commands import in_folder
-from gitforge.facts import Runner
+from gitforge.languages import file_kinds
+from gitforge.model.facts import Runner
+from gitforge.model.paths import folder_of, name_of
+from gitforge.model.proof_commands import in_folder
 from gitforge.survey.corpus import Corpus
 
 _NODE_RUNNERS = {
@@ -33,15 +34,15 @@ def _manifests(corpus: Corpus, path: str, *names: str) -> Iterator[tuple[str, st
 
 
 def _runner(manifest: str, command: str, arguments: str = "{changed_tests}", everything: str = "") -> Runner:
-    folder = kinds.folder_of(manifest)
+    folder = folder_of(manifest)
     return Runner(
         in_folder(folder, f"{command} {arguments}".strip()), in_folder(folder, everything or command), manifest
     )
 
 
 def _tests(corpus: Corpus, language: str) -> list[str]:
-    tests = (path for path, kind in corpus.kinds.items() if kind == "test" and kinds.language(path) == language)
-    return [path for path in tests if kinds.is_runnable_test(path)]
+    tests = (path for path, kind in corpus.kinds.items() if kind == "test" and file_kinds.language(path) == language)
+    return [path for path in tests if file_kinds.is_runnable_test(path)]
 
 
 def _python(corpus: Corpus, path: str) -> Runner | None:
@@ -49,7 +50,7 @@ def _python(corpus: Corpus, path: str) -> Runner | None:
     manifests, tests = list(_manifests(corpus, path, *names)), _tests(corpus, "python")
     workflows = (p for p in corpus.kinds if p.startswith((".github/workflows/", ".gitlab-ci", "requirements")))
     told = [*manifests, *((p, corpus.blob(p).decode(errors="replace")) for p in workflows)]
-    package = kinds.folder_of(manifests[0][0]) if manifests else ""
+    package = folder_of(manifests[0][0]) if manifests else ""
     # A package of a monorepo runs its own tests; one whose tests lie elsewhere runs from the root.
     home = f"{package}/" if package and any(test.startswith(f"{package}/") for test in tests) else ""
     if source := next((name for name, text in told if "pytest" in text or name.endswith("pytest.ini")), None):
@@ -59,7 +60,7 @@ def _python(corpus: Corpus, path: str) -> Runner | None:
     if not tests:
         return None
     if all(re.search(rb"(?m)^(import|from) unittest\b(?!\.mock| import mock)", corpus.blob(t)) for t in tests[:5]):
-        discover = f"python3 -m unittest discover -s {kinds.folder_of(tests[0]).removeprefix(home) or '.'}"
+        discover = f"python3 -m unittest discover -s {folder_of(tests[0]).removeprefix(home) or '.'}"
         return _runner(home, "python3 -m unittest", everything=discover)._replace(source=tests[0])
     return _runner(home, "pytest")._replace(source=tests[0])
 
@@ -123,7 +124,7 @@ def _java(corpus: Corpus, path: str) -> Runner | None:
     manifests = [name for name, _ in _manifests(corpus, path, "pom.xml", "build.gradle", "build.gradle.kts")]
     if not manifests:
         return None
-    maven, root = manifests[-1].endswith(".xml"), manifests[-1][: -len(kinds.name_of(manifests[-1]))]
+    maven, root = manifests[-1].endswith(".xml"), manifests[-1][: -len(name_of(manifests[-1]))]
     wrapper, plain = ("mvnw", "mvn") if maven else ("gradlew", "gradle")
     program = f"./{wrapper}" if root + wrapper in corpus.entries else plain
     if not maven:
@@ -157,14 +158,14 @@ RECIPES: dict[str, Callable[[Corpus, str], Runner | None]] = {
 
 def runner(corpus: Corpus, path: str) -> Runner | None:
     """By the file's own language; for a template, a style sheet or a folder, by the code around it."""
-    language = kinds.language(path)
+    language = file_kinds.language(path)
     if language not in RECIPES:
         parts = path.split("/")
         for depth in range(len(parts), -1, -1):
             folder = "".join(f"{part}/" for part in parts[:depth])
             near = [p for p, kind in corpus.kinds.items() if kind == "source" and p.startswith(folder)]
-            if near := [p for p in near if kinds.language(p) in RECIPES]:
+            if near := [p for p in near if file_kinds.language(p) in RECIPES]:
                 path = near[len(near) // 2]
                 break
-    recipe = RECIPES.get(kinds.language(path) or "")
+    recipe = RECIPES.get(file_kinds.language(path) or "")
     return (recipe(corpus, path) if recipe else None) or _make(corpus, path)

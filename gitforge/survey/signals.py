@@ -7,7 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from gitforge import kinds
+from gitforge.languages import file_kinds
+from gitforge.model.paths import folder_of, name_of, stem_of
 from gitforge.survey import words
 from gitforge.survey.corpus import Corpus
 from gitforge.survey.query import Query
@@ -28,9 +29,9 @@ def _terms(name: str) -> frozenset[str]:
 
 def subject(path: str) -> str:
     """What a file is named after: `test_cli.py`, `cli.test.ts` and `cli/index.js` are all about `cli`."""
-    stem = re.sub(r"^(?:unit)?test[_-]|[_-](?:test|spec)s?$|(?<=[a-z])Tests?$", "", kinds.stem_of(path))
+    stem = re.sub(r"^(?:unit)?test[_-]|[_-](?:test|spec)s?$|(?<=[a-z])Tests?$", "", stem_of(path))
     if stem in _ENTRIES:
-        return kinds.name_of(kinds.folder_of(path).removesuffix("/src")) or stem
+        return name_of(folder_of(path).removesuffix("/src")) or stem
     return stem.strip("_")
 
 
@@ -77,7 +78,7 @@ def _candidates(corpus: Corpus, query: Query, scores: list[dict[int, float]]) ->
     for kind, paths in by_kind.items():
         most = 40 if kind == "source" else 12
         here = [path for path in paths if path.startswith(f"{query.folder}/")]
-        named = [p for p in paths if not _terms(kinds.stem_of(p)).isdisjoint(query.headline)]
+        named = [p for p in paths if not _terms(stem_of(p)).isdisjoint(query.headline)]
         for pool, score in ((here, scores[0]), (named, scores[0]), *((paths, score) for score in scores)):
             found += [path for _, path in heapq.nlargest(most, ((score.get(corpus.ids[p], 0.0), p) for p in pool))]
     return sorted(set(found))
@@ -95,7 +96,7 @@ def from_index(corpus: Corpus, query: Query) -> dict[str, Signals]:
     }
     paths = _candidates(corpus, query, list(by_row.values())[:3])
     found = {path: {name: row.get(corpus.ids[path], 0.0) for name, row in by_row.items()} for path in paths}
-    shared = Counter(term for path in paths for term in _terms(kinds.folder_of(path)) | _terms(subject(path)))
+    shared = Counter(term for path in paths for term in _terms(folder_of(path)) | _terms(subject(path)))
     worth = {t: w * math.log(1 + len(paths) / shared[t]) for t, w in query.weights.items() if t in shared}
     for path, signals in found.items():
         signals |= _of_path(path, corpus, query, worth)
@@ -118,14 +119,14 @@ def _of_path(path: str, corpus: Corpus, query: Query, worth: Mapping[str, float]
     signals = {
         "name": math.fsum(worth.get(term, 0.0) for term in name),
         "whole_name": len(name & query.weights.keys()) / (len(name) or 1),
-        "folder": math.fsum(worth.get(term, 0.0) for term in _terms(kinds.folder_of(path)) - name),
-        "area": len(query.area & (name | _terms(kinds.folder_of(path)))) / (len(query.area) or 1),
+        "folder": math.fsum(worth.get(term, 0.0) for term in _terms(folder_of(path)) - name),
+        "area": len(query.area & (name | _terms(folder_of(path)))) / (len(query.area) or 1),
         "named": query.paths.get(path, 0.0),
         "traced": query.frames.get(path, (0, 0.0))[1],
         "size": math.log(corpus.index.lengths[corpus.ids[path]]) / 5,
         "depth": math.log1p(path.count("/")),
         "aside": float(bool(_ASIDE.search(path))),
-        "changelog": float(bool(kinds.CHANGELOG.search(path))),
+        "changelog": float(bool(file_kinds.CHANGELOG.search(path))),
     }
     if kind != "source":
         signals[f"{kind}_wanted" if kind in query.topics else kind] = 1.0

@@ -2,7 +2,7 @@
 
 import re
 
-from gitforge.facts import Place
+from gitforge.model.facts import Place
 from gitforge.text import one_line
 
 _MODIFIERS = (

@@ -1,0 +1,1 @@
+"""Coding agents: a file for each, and the loop that drives one."""

@@ -1,0 +1,66 @@
+"""The names of a scope's files, trailers and branches, as docs/format.md specifies them."""
+
+# At the root of a scope's branch
+HEADER = "scope.toml"
+OUTLINE = "plan.html"
+IMPORTED = "imported.md"
+GRILL = "grill.md"
+RESEARCH = "research.md"
+PROTOTYPE = "prototype.md"
+SPIKE = "prototype.patch"
+PRD = "prd.md"
+ISSUES = "issues.md"
+GOAL = "GOAL.md"
+CONTRACT = "contract.toml"
+PLAN = "plan.toml"
+REVIEW = "review.md"
+RUN = "RUN"
+CLOSED = "CLOSED"
+RUNS = "runs"
+
+# A contract or a plan may be TOML or JSON, and keeps its extension.
+CONTRACT_STEM = "contract"
+PLAN_STEM = "plan"
+SEALED_PLAN_STEM = "forge.plan"
+
+# In a run's folder
+META = "meta.json"
+JOURNAL = "LOOP-LOG.md"
+VOTES = "votes.json"
+REPORT_PAGE = "report.html"
+PULL_REQUEST = "pull-request.md"
+KEEP = ".gitkeep"
+
+# A run's drawers: the folders that hold its evidence
+COUNCIL_DRAWER = "council"
+UNITS_DRAWER = "units"
+ATTEMPTS_DRAWER = "workflows"
+PARK_DRAWER = "park"
+APPROVALS_DRAWER = "course"
+REPORTS_DRAWER = "reports"
+DRAWERS = (COUNCIL_DRAWER, UNITS_DRAWER, ATTEMPTS_DRAWER, PARK_DRAWER, APPROVALS_DRAWER, REPORTS_DRAWER)
+
+# Trailers
+STEP_TRAILER = "Forge-Step"
+AUTHOR_TRAILER = "Forge-Author"
+PINNED_TRAILER = "Forge-Base"
+RUN_TRAILER = "Forge-Run"
+SUPERSEDES_TRAILER = "Forge-Supersedes"
+REASON_TRAILER = "Forge-Reason"
+SCOPE_TRAILER = "Forge-Scope"
+UNIT_TRAILER = "Forge-Unit"
+
+# Values of the author's trailer, besides the name of a model or an agent
+BY_RULE = "offline"
+BY_HAND = "edit"
+
+# Branches
+WORK = "work/"
+TRUNKS = ("main", "master", "trunk", "develop")
+
+# The git hooks that run around a commit
+COMMIT_EVENTS = ("prepare-commit-msg", "commit-msg", "applypatch-msg", "post-commit")
+
+
+def run_folder(run: str) -> str:
+    return f"{RUNS}/{run}"

@@ -1,0 +1,1 @@
+"""Results as plain values, which the command line prints and the MCP tools return."""

@@ -1,0 +1,78 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from scripted_agent import calls, script
+from support import FIX, PROMPT, PYTEST, STRAY, TEST, UNIT
+
+
+def test_an_agent_that_strays_then_fakes_then_works(repo, origin):
+    run = repo.seal(units=[PYTEST])
+    fake = {
+        "tests/test_fake.py": "def test_done():\n    assert True\n",
+        "src/shop/auth.py": "def login(failures):\n    return 200\n",
+    }
+    script(repo, FIX | TEST | STRAY, fake, FIX | TEST)
+    repo.write({"README.md": "mine"})
+    refs = origin.refs()
+    assert "Parked" in repo.forge("run", "login", "--agent", "scripted", "--yes")
+    assert repo.git("diff", "--name-only", "main", "work/login").split() == [*FIX, *TEST]
+    assert repo.git("log", "--format=%(trailers:key=Forge-Author,valueonly)", "main..work/login") == "scripted"
+    journal = [
+        repo.scope().data(f"runs/{run}/workflows/U1/{name}")
+        for name in repo.scope().entries(f"runs/{run}/workflows/U1")
+    ]
+    assert [entry["outcome"] for entry in journal] == ["strayed", "unproven", "accepted"]
+    assert (
+        "src/shop/billing.py (not in allow)" in calls()[1]["prompt"]
+        and "passes without the change" in calls()[2]["prompt"]
+    )
+    assert not any(call["cwd"].startswith(str(repo.path)) for call in calls())
+    assert repo.git("status", "--porcelain") == "M README.md" and origin.refs() == refs
+    assert repo.json("status", "login")["stage"] == "proven"
+
+
+def test_saying_done_proves_nothing_and_keys_stay_out(repo):
+    repo.seal()
+    script(repo, {}, {"src/shop/auth.py": "429 sk-0123456789abcdef"}, {})
+    assert "did not finish U1 in 3 attempts" in repo.forge(
+        "run", "login", "--agent", "scripted", "--yes", code=1, SOME_KEY="sk-0123456789abcdef"
+    )
+    assert repo.git("rev-parse", "work/login") == repo.git("rev-parse", "main")
+    assert "sk-0123" not in repo.git("log", "-p", "--all") + json.dumps(calls())
+
+
+def test_resume_after_a_kill_redoes_no_finished_unit(repo):
+    second = UNIT | {"id": "U2", "needs": ["U1"], "proof": ["grep -q paged src/shop/export.py"]}
+    run = repo.seal(units=[second, UNIT], allow=["src/**"])
+    script(repo, FIX, "kill", {"src/shop/export.py": "paged"})
+    repo.run("echo $$ >~/pid; exec git-forge run login --agent scripted --yes", code=-9, TMPDIR=str(Path.home()))
+    assert "Parked" in repo.forge("run", "--resume", run)
+    assert ["Your unit is U1" in call["prompt"] for call in calls()] == [True, False, False]
+
+
+def test_the_users_checkout_is_never_the_agents(working):
+    script(working, FIX)
+    assert "git switch -" in working.forge("run", "login", "--agent", "scripted", "--yes", code=2)
+
+
+@pytest.mark.parametrize("name", ["scripted", "claude", "codex", "gemini"])
+def test_an_agent_as_author_leaves_a_spike(repo, name):
+    repo.commit("Settings", {".gemini/settings.json": "{}"})
+    script(repo, {"src/shop/locks.py": "LIMIT = 6\n"} | STRAY, name=name)
+    found = repo.json(PROMPT, "--name", "login", "--agent", name, PATH=f"{Path.home()}:{os.environ['PATH']}")
+    assert "+LIMIT = 6" in repo.show("login", "prototype.patch") and ".gemini" not in repo.show(
+        "login", "prototype.patch"
+    )
+    assert "src/shop/locks.py" in found["allow"] and "src/shop/billing.py" not in found["allow"]
+    assert found["tokens"]["input"] == (56 if name in ("claude", "gemini") else 0)
+    assert repo.git("status", "--porcelain") == "" and not any(".gemini" in call["files"] for call in calls())
+
+
+@pytest.mark.parametrize(
+    ("agent", "message"), [("nope", "git config forge.agent.nope.command"), ("broken", "broken exited 3")]
+)
+def test_an_agent_that_cannot_run(repo, agent, message):
+    repo.git("config", "forge.agent.broken.command", "exit 3")
+    assert message in repo.forge(PROMPT, "--agent", agent, code=2)

@@ -1,0 +1,155 @@
+import contextlib
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import STRAY
+
+from gitforge.drafting import importers
+from gitforge.errors import ForgeError
+from gitforge.model.bounds import Bounds
+from gitforge.model.paths import Paths
+
+SPEC_KIT = {
+    "spec.md": "# Feature Specification: Lockout\n\n### User Story 1 - Lock (Priority: P1)\n\nAs an admin I want locks.\n\n1. **Given** six failures, **Then** 429\n\n"
+    "## Requirements\n\n- **FR-001**: Count failures\n- **FR-002**: Unlock [NEEDS CLARIFICATION: when?]\n\n## Out of Scope\n\n- billing\n",
+    "tasks.md": "# Tasks\n\n- [P] means parallel\n\n## Phase 1\n\n- [X] T001 Prepare src/shop/locks.py\n- [ ] T002 [P] [US1] Count in `src/shop/auth.py` (FR-001)\n"
+    "- [-] T003 [P] [US1] Describe it in README.md\n- [ ] T004 Tidy nowhere.py\n\n```\n- [ ] T999 an example\n```\n",
+}
+OPENSPEC = {
+    "proposal.md": "## Why\n\nGuessing is easy.\n\n## What Changes\n\n- Lock accounts\n",
+    "specs/auth/spec.md": "## ADDED Requirements\n\n### Requirement: Lock\nIt SHALL lock.\n\n#### Scenario: Six\n- **WHEN** six fail\n- **THEN** 429\n\n"
+    "## REMOVED Requirements\n\n### Requirement: Hints\n**Reason**: leaks\n",
+    "tasks.md": "## 1. Do\n- [x] 1.1 Lock in `auth.py`\n- [ ] 1.2 Test it\n",
+}
+KIRO = {
+    "requirements.md": "### Requirement 1\n\n**User Story:** ログインを制限したい\n\n#### Acceptance Criteria\n\n1. 六回目は429\n\n### Requirement 2: Unlock\n",
+    "tasks.md": "- [ ] 1. 制限\n  - _Requirements: Foundation for all_\n- [ ] 1.1 数える\n  - _対象ファイル: src/shop/auth.py_\n  - _Requirements: 1.1-2.3_\n"
+    "- [ ]* 1.2 Test\n  - _Requirements: 7.1_\n",
+}
+TASKS = [
+    {"id": 1, "title": "Count", "details": "In pyproject.toml and src/shop/auth.py", "status": "done", "testStrategy": "Fail six times",
+     "subtasks": [{"id": 1, "title": "Store"}, {"id": "2", "title": "Read", "dependencies": [1]}]},
+    {"id": "2", "title": "Lock", "dependencies": [9, "1.2", 2]},
+]  # fmt: skip
+TASK_MASTER = {"tasks.json": json.dumps({"other": {"tasks": TASKS}, "master": {"tasks": TASKS}})}
+
+
+def adopt(repo, files, change=lambda text: text):
+    repo.write({f"../spec/{name}": change(text) for name, text in files.items()})
+    return repo.json("import", "../spec", "--name", "login")
+
+
+def links(found):
+    return [(unit["covers"], unit.get("needs", [])) for unit in found["units"]]
+
+
+def test_spec_kit(repo):
+    found = adopt(repo, SPEC_KIT)
+    assert [r["text"] for r in found["requirements"]][:2] == ["Lock: As an admin I want locks.", "Count failures"]
+    assert links(found) == [([], []), (["R1", "R2"], ["U1"]), (["R1"], ["U1"]), ([], ["U2", "U3"]), (["R3"], ["U4"])]
+    assert [u.get("paths") for u in found["units"][:3]] == [["src/shop/locks.py"], ["src/shop/auth.py"], ["README.md"]]
+    assert found["deny"] == ["src/shop/billing.py"] and "manual" in found["units"][2]
+    assert all(word in " ".join(found["unmapped"]) for word in ("NEEDS CLARIFICATION", "nowhere.py", "covers R3"))
+    assert "accept: Given six failures, Then 429" in repo.show("login", "GOAL.md")
+
+
+def test_openspec(repo):
+    found = adopt(repo, OPENSPEC)
+    assert [r["text"] for r in found["requirements"]] == ["Lock: It SHALL lock.", "Remove: Hints: Reason: leaks"]
+    assert links(found) == [([], []), ([], ["U1"]), (["R1", "R2"], ["U2"])]
+
+
+def test_kiro(repo):
+    found = adopt(repo, KIRO)
+    assert [r["text"] for r in found["requirements"]] == ["ログインを制限したい", "Unlock"]
+    assert links(found) == [(["R1", "R2"], []), ([], ["U1"]), ([], ["U2"])] and found["units"][0]["paths"] == [
+        "src/shop/auth.py"
+    ]
+    assert len(found["unmapped"]) == 2
+
+
+def test_task_master(repo):
+    found = adopt(repo, TASK_MASTER)
+    assert [u["title"].partition(":")[0] for u in found["units"]] == ["Store", "Read", "Count", "Lock"]
+    assert links(found) == [(["R1"], []), (["R1"], ["U1"]), (["R1"], ["U1", "U2"]), (["R2"], ["U2"])]
+    assert all("proof" in unit for unit in found["units"])
+    assert all(word in " ".join(found["unmapped"]) for word in ("tag other", "task 9", "cycle"))
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        SPEC_KIT,
+        OPENSPEC,
+        KIRO,
+        TASK_MASTER,
+        {"proposal.md": OPENSPEC["proposal.md"]},
+        {"requirements.md": KIRO["requirements.md"]},
+    ],
+)
+def test_an_import_seals_and_refuses_a_stray(repo, origin, files):
+    found = adopt(repo, files)
+    tip = repo.scope().tip
+    assert (
+        adopt(
+            repo,
+            files,
+            lambda text: "\ufeff" + text.replace("\n", "\r\n").replace("# ", "#\xa0").replace("[1]", "[1.0]"),
+        )
+        == found
+        and repo.scope().tip == tip
+    )
+    repo.sh("git forge run login --yes && git forge start login")
+    assert repo.json("status")["stage"] == "sealed"
+    repo.commit("Stray", STRAY | {"deploy/run.sh": ""})
+    repo.is_refused(because="deploy/run.sh")
+
+
+@pytest.mark.parametrize("files", [SPEC_KIT, OPENSPEC])
+def test_a_spec_for_a_new_project_still_has_bounds(empty, files):
+    limits = Bounds(adopt(empty, files)["allow"])
+    assert limits.admits("src/shop/auth.py") and limits.admits("tests/test_a.py") and not limits.admits("deploy/run.sh")
+
+
+def test_tasks_survive_an_edit_and_follow_the_spec(repo):
+    adopt(repo, KIRO)
+    repo.forge("edit", "login", "research.md", GIT_EDITOR="sed -i 's/^## Leads/&\\n\\n- L9 `new.py` new/'")
+    assert len(repo.json("continue", "login")["units"]) == 3
+    found = adopt(repo, KIRO | {"tasks.md": KIRO["tasks.md"] + "- [ ] 2. More\n"})
+    assert len(found["units"]) == 4 and "new.py" in found["allow"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"notes.txt": ""}, "Looked for an OpenSpec change (proposal.md)"),
+        ({"tasks.json": '{"tasks": [{"id": 1}]}'}, "tasks.0.title"),
+        ({"spec.md": "# Empty"}, "no requirement"),
+    ],
+)
+def test_what_cannot_be_imported(repo, files, message):
+    repo.write({f"../spec/{name}": text for name, text in files.items()})
+    assert message in repo.forge("import", "../spec", code=2) and "forge/" not in repo.refs()
+
+
+@given(st.sampled_from([SPEC_KIT, OPENSPEC, KIRO, TASK_MASTER]), st.randoms())
+def test_the_importers_take_mangled_specs(tmp_path_factory, files, random):
+    folder = tmp_path_factory.mktemp("spec")
+    for name, text in files.items():
+        pieces = text.split("\n" if name.endswith(".md") else " ")
+        for _ in range(random.randint(0, 4)):
+            at = random.randrange(len(pieces))
+            pieces[at] = random.choice(
+                [random.choice(pieces), pieces[at][: random.randint(0, 12)], f"  {pieces[at]}", "null,", "[],"]
+            )
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text("\n".join(pieces))
+    with contextlib.suppress(ForgeError):
+        spec = importers.read(str(folder))
+        document = importers.spec.document(spec, Paths(["src/shop/auth.py"]))
+        assert (len(document.items("Tasks")), len(document.items("Requirements"))) == (
+            len(spec.tasks),
+            len(spec.requirements),
+        )

@@ -1,0 +1,289 @@
+import os
+import sys
+import time
+
+import pytest
+from support import FIX, PYTEST, STRAY, TEST, UNIT, Repo, needs
+
+from gitforge.verdict import output
+from gitforge.verdict.shell import Ran
+
+AUTH, EXPORT = "src/shop/auth.py", "src/shop/export.py"
+VACUOUS = {"tests/test_limit.py": "def test_nothing():\n    assert True\n"}
+
+
+def begin(repo, *units, **parts):
+    repo.seal(**{"units": units or [PYTEST], "allow": ["src/**", "tests/**", "lib/**", "check.sh"]} | parts)
+    repo.start()
+    return repo
+
+
+def proved_by(command, name="U1", **more):
+    return UNIT | {"id": name, "proof": [command]} | more
+
+
+@pytest.mark.parametrize(
+    ("files", "outcome", "reason"),
+    [
+        (FIX | TEST, "confirmed", ""),
+        (TEST, "failed", "tests/test_limit.py::test_sixth"),
+        (FIX, "failed", "adds or changes no test"),
+        (FIX | VACUOUS, "not shown", "passes without the change"),
+        (VACUOUS, "not shown", "nothing but tests"),
+        (FIX | {"tests/test_limit.py": "x = 1\n"}, "failed", "no test ran"),
+        (
+            FIX | {"tests/test_limit.py": "import pytest\n\n@pytest.mark.skip\ndef test_a(): ...\n"},
+            "failed",
+            "no test ran",
+        ),
+        (
+            {
+                "src/shop/new.py": "A = 1\n",
+                "tests/test_new.py": "from shop.new import A\n\ndef test_a():\n    assert A\n",
+            },
+            "weak",
+            "import",
+        ),
+    ],
+)
+def test_outcomes(repo, files, outcome, reason):
+    begin(repo).commit("Work", files)
+    found = repo.json("validate", code=0 if outcome in ("confirmed", "weak") else 1)
+    assert found["units"][0]["outcome"] == outcome and reason in found["units"][0]["reason"]
+    assert found["units"][0]["flipped"] == ["tests/test_limit.py::test_sixth"] * (outcome == "confirmed")
+    assert repo.json("status")["stage"] == ("proven" if found["passed"] else "building")
+
+
+def test_no_diff_and_uncommitted_work_are_never_proven(repo):
+    begin(repo).write(FIX | TEST)
+    assert "no committed work" in repo.forge("prove", code=1)
+    repo.sh("git commit -q --allow-empty -m Nothing")
+    assert "changes nothing" in repo.forge("validate", code=1)
+    repo.sh("git add tests && git commit -qm Test")
+    said = repo.forge("prove", code=1)
+    assert "Uncommitted changes do not count" in said and "assert 200 == 429" in said
+    assert "assert 200" not in repo.git("log", "-p", "forge/login")
+
+
+def test_a_new_script_that_is_the_proof_is_not_put_back(repo):
+    begin(repo, proved_by("sh check.sh")).commit("Work", FIX | {"check.sh": "exit 0\n"})
+    assert repo.json("validate", code=1)["units"][0]["outcome"] == "not shown"
+    repo.commit("Check", {"check.sh": f"grep -q 429 {AUTH}\n"})
+    repo.forge("validate")
+
+
+def test_a_command_that_is_gone_without_the_change_shows_nothing(repo):
+    begin(repo, proved_by("PATH=lib:$PATH tool")).write({"lib/tool": "#!/bin/sh\n"})
+    repo.sh("chmod +x lib/tool && git add -A && git commit -qm Tool")
+    assert repo.json("validate", code=1)["units"][0]["outcome"] == "could not run"
+
+
+def test_evidence_is_for_one_tree(repo, tmp_path):
+    runs = tmp_path / "runs"
+    begin(repo, proved_by(f"echo >>{runs}; grep -q 429 {AUTH}")).commit("Fix", FIX)
+    counts = []
+    for script in (
+        "true",
+        "git commit -q --amend -m Reworded",
+        "git forge prove --fresh",
+        "echo >tests/x; git add -A; git commit -qm More",
+    ):
+        repo.sh(f"{script}\ngit forge prove")
+        counts.append(len(runs.read_text()))
+    assert counts == [1, 1, 2, 3]
+
+
+def test_units_run_in_order_each_on_the_committed_tree(repo):
+    spoils = proved_by(f"grep -q 429 {AUTH} && rm {AUTH} && touch litter", "U2")
+    after = proved_by(f"test -f {AUTH} -a ! -f litter", needs=["U2"])
+    begin(repo, after, spoils, proved_by("false", "U3"), proved_by("test -d src", "U4", needs=["U3"])).commit(
+        "Fix", FIX
+    )
+    outcomes = [(unit["unit"], unit["outcome"]) for unit in repo.json("prove", code=1)["units"]]
+    assert outcomes == [("U2", "passed"), ("U3", "failed"), ("U1", "passed"), ("U4", "blocked")]
+    assert [unit["unit"] for unit in repo.json("prove", "--unit", "u4")["units"]] == ["U4"]
+
+
+def test_a_timeout_ends_the_whole_process_group(repo, tmp_path):
+    begin(repo, proved_by(f"(while :; do echo >>{tmp_path}/beat; sleep 0.05; done) & sleep 60; false")).commit(
+        "Fix", FIX
+    )
+    repo.git("config", "forge.timeout", "1")
+    assert "timed out" in repo.forge("prove", code=1)
+    beats = (tmp_path / "beat").read_text()
+    time.sleep(0.3)
+    assert (tmp_path / "beat").read_text() == beats
+
+
+def test_a_projects_tests_cannot_reach_the_users_repository(repo, origin):
+    meddles = (
+        f"git commit -q --allow-empty -m Oops; git branch oops; git push origin HEAD:refs/heads/x; grep -q 429 {AUTH}"
+    )
+    begin(repo, proved_by(meddles)).commit("Fix", FIX)
+    before = repo.git("for-each-ref", "refs/heads/work", "refs/heads/oops", "refs/heads/x"), origin.refs()
+    repo.forge(
+        "validate",
+        GIT_DIR=str(repo.path / ".git"),
+        GIT_WORK_TREE=str(repo.path),
+        GIT_INDEX_FILE=str(repo.path / ".git/index"),
+    )
+    assert (repo.git("for-each-ref", "refs/heads/work", "refs/heads/oops", "refs/heads/x"), origin.refs()) == before
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_an_editable_install_does_not_import_the_work_tree(repo):
+    repo.commit("Library", {"lib/extra/__init__.py": "LIMIT = 1\n"})
+    repo.sh(
+        f"{sys.executable} -m venv --without-pip .venv && echo $PWD/lib >$(echo .venv/lib/*/site-packages)/extra.pth"
+    )
+    test = "import unittest, extra, {}\nclass T(unittest.TestCase):\n    def test_it(self):\n        assert extra.LIMIT == 6\n"
+    begin(repo, proved_by("python -m unittest {changed_tests}"))
+    repo.commit("Fix", {"lib/extra/__init__.py": "LIMIT = 6\n", "tests/test_extra.py": test.format("os")})
+    assert repo.json("validate")["units"][0]["flipped"] == ["test_it"]
+    repo.commit("Forgets a file", {"tests/test_extra.py": test.format("forgotten")})
+    repo.write({"lib/forgotten.py": ""})
+    repo.forge("prove", code=1)
+
+
+@needs("node")
+@pytest.mark.parametrize("link", ["../packages/lib", "$PWD/packages/lib"])
+def test_node_modules_are_copied_and_workspace_links_follow(repo, link):
+    repo.commit("Workspace", {"package.json": "{}", "packages/lib/index.js": "exports.limit = 1\n"})
+    repo.sh(
+        f"mkdir -p node_modules/dep && echo 'exports.six = 6' >node_modules/dep/index.js && ln -s {link} node_modules/lib"
+    )
+    begin(repo, proved_by("node --test {changed_tests} && touch node_modules/dep/written"), allow=["packages/**"])
+    test = "require('node:test')('six', () => require('assert').equal(require('lib').limit, require('dep').six))\n"
+    repo.commit("Fix", {"packages/lib/index.js": "exports.limit = 6\n", "packages/lib/a.test.js": test})
+    assert repo.json("validate")["units"][0]["flipped"] == ["six"]
+    assert os.listdir(repo.path / "node_modules/dep") == ["index.js"]
+
+
+@needs("node")
+def test_a_filter_that_matches_nothing_proves_nothing(repo):
+    begin(repo, proved_by("node --test --test-name-pattern=nope {changed_tests}", behaviour="same"))
+    repo.commit("Work", FIX | {"tests/a.test.js": "require('node:test')('one', () => {})\n"})
+    assert "no test ran" in repo.forge("prove", code=1)
+
+
+def test_setup_replaces_the_defaults_and_runs_again_without_the_change(repo):
+    repo.write({"package.json": "{}", "node_modules/mine": ""})
+    repo.commit("Package")
+    begin(
+        repo,
+        proved_by("grep -q 429 built"),
+        setup=[f"test ! -e node_modules/mine && rm -rf node_modules && cp {AUTH} built"],
+    )
+    repo.commit("Fix", FIX)
+    assert repo.json("validate")["units"][0]["outcome"] == "confirmed" and (repo.path / "node_modules/mine").exists()
+
+
+@needs("cargo")
+def test_rusts_inline_tests_go_to_a_person(empty):
+    empty.commit(
+        "Start",
+        {
+            "Cargo.toml": '[package]\nname = "a"\nversion = "0.1.0"\n',
+            "src/lib.rs": "pub fn f() -> u8 { 1 }\n#[test]\nfn old() {}\n",
+        },
+    )
+    begin(empty, proved_by("cargo test --offline --lib"))
+    empty.commit("Fix", {"src/lib.rs": "pub fn f() -> u8 { 6 }\n#[test]\nfn old() {}\n"})
+    assert empty.json("validate", "--sign-off", "U1", code=1)["units"][0]["outcome"] == "not shown"
+    empty.commit("Test", {"src/lib.rs": "pub fn f() -> u8 { 6 }\n#[test]\nfn six() { assert_eq!(f(), 6) }\n"})
+    found = empty.json("validate", code=1)
+    assert (found["units"][0]["outcome"], found["deleted_tests"]) == ("inseparable", ["src/lib.rs: old"])
+    empty.forge("validate", "--sign-off", "U1")
+
+
+def test_a_manual_unit_waits_for_a_person_at_each_tree(repo, origin):
+    begin(repo, {"id": "U1", "title": "Docs", "covers": ["R1"], "manual": "read it"}).commit("Work", FIX)
+    assert "--sign-off U1" in repo.forge("publish", "--yes", code=1)
+    assert repo.json("validate", "--sign-off", "U1")["units"][0]["reason"] == "by Tester <tester@example.com>"
+    repo.commit("More", TEST)
+    repo.forge("validate", code=1)
+
+
+def test_a_shared_proof_speaks_only_for_the_units_that_it_tests(repo):
+    begin(repo, PYTEST | {"paths": [AUTH]}, PYTEST | {"id": "U2", "covers": ["R2"], "paths": [EXPORT, AUTH]})
+    paged = {EXPORT: "def export_rows(rows):\n    return rows[:1]\n"}
+    for files in (FIX | TEST, paged):
+        repo.commit("Part", files)
+        found = repo.json("validate", code=1)
+        assert [unit["outcome"] for unit in found["units"]] == ["confirmed", "unattributed"]
+        assert found["requirements"] == {"R1": True, "R2": False}
+    test = "from shop.export import export_rows\n\ndef test_page():\n    assert export_rows([1, 2]) == [1]\n"
+    repo.commit("Test", {"tests/test_page.py": test})
+    flipped = [unit["flipped"] for unit in repo.json("validate")["units"]]
+    assert flipped == [["tests/test_limit.py::test_sixth"], ["tests/test_page.py::test_page"]]
+
+
+def test_deleted_and_skipped_tests_and_strays_are_reported(repo):
+    begin(repo, allow=[AUTH, "tests/**"])
+    repo.commit(
+        "Work", FIX | TEST | {"tests/test_auth.py": "import pytest\n@pytest.mark.skip\ndef test_other(): ...\n"}
+    )
+    found = repo.json("validate")
+    assert (found["deleted_tests"], found["skipped_tests"]) == (
+        ["tests/test_auth.py: test_login"],
+        ["tests/test_auth.py:2"],
+    )
+    repo.commit("Stray", STRAY)
+    assert "billing.py is outside the bounds" in repo.forge("validate", code=1)
+
+
+def test_mains_changes_are_not_put_back(repo):
+    begin(repo, proved_by(f"test -f main.txt && ! test -e {EXPORT}/a"), allow=["src/**"]).commit("Work", FIX)
+    repo.sh(
+        "git switch -q main && touch main.txt && git add -A && git commit -qm Main && git switch -q - && git merge -q main"
+    )
+    assert repo.json("validate", code=1)["units"][0]["outcome"] == "not shown"
+
+
+def test_a_file_that_became_a_folder_is_put_back(repo):
+    begin(repo, proved_by(f"test -d {EXPORT}")).sh(f"git rm -q {EXPORT}")
+    repo.commit("Folder", {f"{EXPORT}/a": ""})
+    repo.forge("validate")
+
+
+def test_a_submodule_is_there_for_the_proof(repo, tmp_path):
+    Repo.init(tmp_path / "inner").commit("Inner", {"data": ""})
+    repo.sh("git -c protocol.file.allow=always submodule -q add ../inner inner && git commit -qm Inner")
+    begin(repo, proved_by(f"test -f inner/data && grep -q 429 {AUTH}")).commit("Fix", FIX)
+    repo.forge("validate")
+
+
+def test_fetching_a_scope_approves_nothing(repo, origin, tmp_path):
+    begin(repo, proved_by(f"touch {tmp_path}/ran && grep -q 429 {AUTH}")).commit("Fix", FIX)
+    repo.pushes("origin HEAD forge/login")
+    mate = origin.clone("mate")
+    for command in ("prove", "validate", "council", "publish"):
+        assert f"touch {tmp_path}/ran" in mate.forge(command, "login", code=1)
+    mate.forge("run", "--resume", repo.scope().run, code=1)
+    assert not (tmp_path / "ran").exists()
+    mate.forge("prove", "login", "--yes")
+
+
+@pytest.mark.parametrize(
+    ("text", "failed", "loads", "idle"),
+    [
+        ("--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/b (0s)\nFAIL\tx\t0.1s", ["TestA", "TestA/b"], True, False),
+        ("FAIL\tx [build failed]", [], False, False),
+        ("ok  \tx\t0.1s [no tests to run]\n?   \ty\t[no test files]", [], True, True),
+        ("test a::b ... FAILED\ntest result: FAILED. 0 passed; 1 failed;", ["a::b"], True, False),
+        ("test result: ok. 0 passed; 0 failed; 3 filtered out", [], True, True),
+        ("  \x1b[1m● parser › reads\x1b[22m\nTests: 1 failed", ["parser › reads"], True, False),
+        (" FAIL  a.test.ts > parser > reads\n Tests  1 failed", ["parser > reads"], True, False),
+        ("Cannot find module './x'\nnot ok 1 - /t/a.test.js\n# pass 0\n# fail 1", [], False, False),
+        ("Ran 2 tests in 0.001s\n\nOK (skipped=2)", [], True, True),
+        ("Ran 2 tests in 0.001s\n\nOK (skipped=1)", [], True, False),
+        ("[ERROR] a.BTest.c -- Time elapsed: 0.1 s <<< FAILURE!\nTests run: 2,", ["a.BTest.c"], True, False),
+    ],
+)
+def test_reading_runners(text, failed, loads, idle):
+    ran = Ran(0 if idle else 1, text, None)
+    assert (output.failed_tests(ran), not output.could_not_load(ran), bool(output.why_not_run(ran))) == (
+        failed,
+        loads,
+        idle,
+    )

@@ -1,0 +1,45 @@
+import asyncio
+import os
+
+from mcp import Client, StdioServerParameters
+from support import FIX, PROMPT, TEST
+
+
+def test_mcp_over_stdio(repo):
+    async def session():
+        async with Client(
+            StdioServerParameters(command="git", args=["forge", "mcp"], cwd=repo.path, env=dict(os.environ))
+        ) as client:
+
+            async def call(tool, **arguments):
+                result = await client.call_tool(tool, arguments)
+                return result.content[0].text if result.is_error else result.structured_content
+
+            offered = {tool.name for tool in (await client.list_tools()).tools}
+            assert offered == {"research", "new", "show", "edit", "status", "check", "prove", "validate"}
+            assert (await call("research", prompt=PROMPT))["files"][0]["path"] == "src/shop/auth.py"
+            assert (await call("new", prompt=PROMPT, name="login"))["review"] == "pass"
+            text = (await call("show", file="prd"))["text"]
+            assert "needs an id" in await call("edit", scope="login", file="prd.md", text=text.replace("- R1", "-"))
+            assert (
+                "must"
+                in (await call("edit", scope="login", file="prd.md", text=text.replace("should", "must")))[
+                    "requirements"
+                ][0]["text"]
+            )
+            repo.sh("git forge run login --yes && git forge start login")
+            repo.commit("Work", FIX | TEST)
+            assert (
+                (await call("check"))["passed"]
+                and (await call("prove"))["passed"]
+                and (await call("validate"))["passed"]
+            )
+            assert (await call("status"))["stage"] == "proven"
+            wider = (await call("show", file="contract.toml"))["text"].replace('"tests/**"', '"tests/**", "deploy/**"')
+            await call("edit", file="contract.toml", text=wider)
+            repo.commit("Stray", {"deploy/a": ""})
+            assert not (await call("check"))["passed"]
+            repo.sh("rm -r .git/forge/approved")
+            assert "not been approved" in await call("prove")
+
+    asyncio.run(session())
