@@ -16,9 +16,9 @@ def _run(arguments: list[str]) -> int:
             return _hook("pre-edit", [])
         case ["hook", _, script, *given]:
             _renew_and_run(script, given)
-    from gitforge import cli
+    from gitforge.cli import dispatch
 
-    return cli.run(arguments)
+    return dispatch.run(arguments)
 
 
 def _hook(event: str, given: list[str]) -> int:

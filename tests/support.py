@@ -97,7 +97,8 @@ class Repo:
         self.last = done
         said = done.stdout + done.stderr
         assert code in (None, done.returncode), f"{command} exited {done.returncode}:\n{said}"
-        assert "internal error" not in said and "gitforge/" not in said.partition("Traceback")[2], said
+        assert "internal error" not in said, said
+        assert "gitforge/" not in said.partition("Traceback")[2], said
         return said
 
     def sh(self, script, code=0, **env):
@@ -118,14 +119,16 @@ class Repo:
         for name, text in files.items():
             path = self.path / name
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.unlink() if text is None else path.write_bytes(text if isinstance(text, bytes) else text.encode())
+            if text is None:
+                path.unlink()
+            else:
+                path.write_bytes(text if isinstance(text, bytes) else text.encode())
 
     def commit(self, message, files=None, hooks=True):
         self.write(files or {})
         self.git("add", "-A")
-        return self.run(
-            ["git", *["-c", "forge.python=/bin/true"] * (not hooks), "commit", "-q", "--allow-empty", "-m", message]
-        )
+        options = [] if hooks else ["-c", "forge.python=/bin/true"]
+        return self.run(["git", *options, "commit", "-q", "--allow-empty", "-m", message])
 
     @property
     def store(self):
@@ -160,5 +163,6 @@ class Repo:
 
     def is_refused(self, what="origin HEAD", because=""):
         said = self.sh(f"git push {what}", code=1)
-        assert "git forge: push refused" in said and because in said, said
+        assert "git forge: push refused" in said, said
+        assert because in said, said
         return said

@@ -29,11 +29,9 @@ def test_mcp_over_stdio(repo):
             )
             repo.sh("git forge run login --yes && git forge start login")
             repo.commit("Work", FIX | TEST)
-            assert (
-                (await call("check"))["passed"]
-                and (await call("prove"))["passed"]
-                and (await call("validate"))["passed"]
-            )
+            assert (await call("check"))["passed"]
+            assert (await call("prove"))["passed"]
+            assert (await call("validate"))["passed"]
             assert (await call("status"))["stage"] == "proven"
             wider = (await call("show", file="contract.toml"))["text"].replace('"tests/**"', '"tests/**", "deploy/**"')
             await call("edit", file="contract.toml", text=wider)

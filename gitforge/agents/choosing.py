@@ -1,4 +1,4 @@
-"""Authors: a model or a coding agent that improves the rule-based drafts."""
+"""Chooses the author of the steps: a model, a coding agent, or none."""
 
 from gitforge.drafting.author import Author
 from gitforge.errors import ForgeError
@@ -10,10 +10,12 @@ def choose(
     git: Git, model: str | None = None, agent: str | None = None, offline: bool = False, progress: Progress = quiet
 ) -> Author | None:
     """The author that the user asked for, by a flag or in git config. A key in the environment asks for none."""
-    if sum(map(bool, (model, agent, offline))) > 1:
+    flags = [flag for flag in (model, agent, offline) if flag]
+    if len(flags) > 1:
         raise ForgeError("--model, --agent and --offline exclude each other", "Give one of them.")
-    if not (model or agent or offline):
-        model, agent = git.setting("forge.model"), git.setting("forge.agent")
+    if not flags:
+        model = git.setting("forge.model")
+        agent = git.setting("forge.agent")
     if model:
         from gitforge.drafting.model_author import ModelAuthor
 

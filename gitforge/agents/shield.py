@@ -9,6 +9,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
+from gitforge.agents import AGENTS
 from gitforge.files import data_text
 from gitforge.git import Git, to_bytes
 from gitforge.verdict.checkout import Checkout
@@ -16,19 +17,25 @@ from gitforge.verdict.dependencies import is_tracked
 
 # Names are compared in lower case, because some file systems ignore case.
 # The folders go whole: a skill or a subagent in them may name its own model, hooks and MCP servers.
-SETTINGS = (".agents", ".claude", ".codex", ".gemini", ".env", ".mcp.json")
-_INSTRUCTIONS = ("agents.md", "agents.override.md", "claude.md", "claude.local.md", "gemini.md")
+SETTINGS = {name for agent in AGENTS for name in agent.settings}
+_INSTRUCTIONS = {name for agent in AGENTS for name in agent.instructions}
 
 _IMPORT = re.compile(r"(?<!\w)@(?=((?:\\ |\S){1,1024}))")
 _SUBMODULE = "160000"
 
 
-def hide_files(checkout: Checkout) -> list[str]:
+def protect(checkout: Checkout) -> list[str]:
+    """Makes the checkout fit for an agent to start in, and returns the paths that are hidden from it."""
+    checkout.env = _environment(checkout)
+    return _hide_files(checkout)
+
+
+def _hide_files(checkout: Checkout) -> list[str]:
     """Removes what no agent may load, and returns the paths."""
     root = checkout.root
     tracked = list(_tracked(checkout.git, root))
     # The plan's setup may have written settings too.
-    settings = {found for path in (*tracked, *os.listdir(root)) if (found := _settings_in(path))}
+    settings = set(filter(None, map(_settings_in, [*tracked, *os.listdir(root)])))
     # Any link counts: a user's own settings can make any name an instruction file.
     links = {path for path in tracked if os.path.islink(root / path) and _is_outside(root / path, root)}
     for path in settings | links:
@@ -44,7 +51,7 @@ def hide_files(checkout: Checkout) -> list[str]:
     return sorted(settings | links | importing)
 
 
-def environment(checkout: Checkout) -> dict[str, str]:
+def _environment(checkout: Checkout) -> dict[str, str]:
     """The checkout's environment, in which no tracked code can stand in for the agent or for a part of it."""
     users_path = checkout.source.neutral_env.get("PATH", os.defpath).split(os.pathsep)
     path = [
@@ -52,7 +59,9 @@ def environment(checkout: Checkout) -> dict[str, str]:
         for folder in checkout.env["PATH"].split(os.pathsep)
         if folder in users_path or not is_tracked(checkout.source, Path(folder).parent)
     ]
-    env = checkout.env | {"PATH": os.pathsep.join(path), "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"}
+    env = checkout.env | {"PATH": os.pathsep.join(path)}
+    for agent in AGENTS:
+        env |= agent.environment
     if "PYTHONPATH" in env:
         # It comes before the standard library, so a tracked json.py would load into any wrapper or hook in Python.
         folders = env["PYTHONPATH"].split(os.pathsep)

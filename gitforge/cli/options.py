@@ -12,6 +12,15 @@ from gitforge.store.snapshot import Snapshot
 Scope = Annotated[
     str | None, Argument(help="A name, a unique prefix or a run id. By default the current branch's scope.")
 ]
+Prompt = Annotated[str | None, Argument(help="What should change, in your own words.")]
+PromptFile = Annotated[
+    str | None, Option("--file", "-F", metavar="FILE", help="Read the prompt from a file; - is stdin.")
+]
+Until = Annotated[str | None, Option(metavar="STEP", help="Stop after this step.")]
+Approve = Annotated[bool, Option("--yes", "-y", help="Approve the plan's commands in this clone without being asked.")]
+SignOff = Annotated[
+    list[str] | None, Option(metavar="UNIT", help="Your word for a unit that no command can decide. May be repeated.")
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Agree without being asked.")]
 Name = Annotated[str | None, Option(metavar="NAME", help="The scope's name. By default it is drawn from the text.")]

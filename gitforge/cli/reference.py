@@ -1,49 +1,67 @@
 """The command reference and the manual page, generated from the commands themselves."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import typer
 
-from gitforge.cli import application
+from gitforge.cli.application import application
 from gitforge.files import fill
+
+
+class _Described(NamedTuple):
+    usage: str
+    purpose: str
+    parameters: dict[str, str]  # each as it is written, with its help
 
 
 def commands(only: str | None = None) -> dict[str, Any]:
     return dict(typer.main.get_command(application(only)).commands)  # type: ignore[attr-defined]
 
 
-def _described() -> Iterator[tuple[str, str, list[tuple[str, str]]]]:
-    """Each command's usage, its purpose, and its parameters with theirs."""
-    for name, command in commands().items():
-        usage, rows = f"git forge {name}", []
-        for parameter in command.params:
-            value = (parameter.metavar or parameter.name.upper()).strip("[]")
-            if parameter.param_type_name == "argument":
-                usage += f" {value}" if parameter.required else f" [{value}]"
-            else:
-                value = "|".join(getattr(parameter.type, "choices", ())) or value
-                value = ", ".join(parameter.opts) + f" {value}" * (not parameter.is_flag)
-            rows.append((value, parameter.help))
-        yield usage, command.help, rows
+def _value_name(parameter: Any) -> str:
+    choices = "|".join(getattr(parameter.type, "choices", ()))
+    return choices or str(parameter.metavar or parameter.name.upper()).strip("[]")
+
+
+def _describe(name: str, command: Any) -> _Described:
+    usage = f"git forge {name}"
+    parameters = {}
+    for parameter in command.params:
+        value = _value_name(parameter)
+        flags = ", ".join(parameter.opts)
+        if parameter.param_type_name == "argument":
+            usage += f" {value}" if parameter.required else f" [{value}]"
+            parameters[value] = parameter.help
+        elif parameter.is_flag:
+            parameters[flags] = parameter.help
+        else:
+            parameters[f"{flags} {value}"] = parameter.help
+    return _Described(usage, command.help, parameters)
+
+
+def _all_described() -> list[_Described]:
+    return [_describe(name, command) for name, command in commands().items()]
 
 
 def markdown() -> str:
-    parts = []
-    for usage, purpose, rows in _described():
-        table = "".join(f"| `{name.replace('|', ' or ')}` | {text} |\n" for name, text in rows)
-        parts.append(
-            f"## `{usage}`\n\n{purpose.replace('<', '`<').replace('>', '>`')}\n"
-            + f"\n| | |\n|---|---|\n{table}" * bool(rows)
-        )
-    return fill("reference.md", commands="\n".join(parts)).rstrip() + "\n"
+    lines = []
+    for command in _all_described():
+        purpose = command.purpose.replace("<", "`<").replace(">", ">`")
+        lines += [f"## `{command.usage}`", "", purpose, ""]
+        if command.parameters:
+            rows = (f"| `{name.replace('|', ' or ')}` | {text} |" for name, text in command.parameters.items())
+            lines += ["| | |", "|---|---|", *rows, ""]
+    return fill("reference.md", commands="\n".join(lines)).rstrip() + "\n"
+
+
+def _roff(text: str) -> str:
+    return "\\&" + text.replace("\\", "\\e").replace("-", "\\-")
 
 
 def manual() -> str:
-    def roff(text: str) -> str:
-        return "\\&" + text.replace("\\", "\\e").replace("-", "\\-")
-
     lines = []
-    for usage, purpose, rows in _described():
-        lines += [f".SS {roff(usage)}", roff(purpose), *(f".TP\n.B {roff(name)}\n{roff(text)}" for name, text in rows)]
+    for command in _all_described():
+        lines += [f".SS {_roff(command.usage)}", _roff(command.purpose)]
+        for name, text in command.parameters.items():
+            lines += [".TP", f".B {_roff(name)}", _roff(text)]
     return fill("manual.roff", commands="\n".join(lines))

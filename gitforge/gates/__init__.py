@@ -1,1 +1,1 @@
-"""The push gate, and the Council, Proof, Validator and Publish gates. All fail closed."""
+"""The gates that work passes on its way from a seal to the remote. `flow` lists them. All fail closed."""

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomlkit
 
@@ -11,12 +11,50 @@ from gitforge import markdown, secrets
 from gitforge.drafting import staleness
 from gitforge.drafting.pipeline import Pipeline
 from gitforge.errors import ForgeError
-from gitforge.model import bounds, contract
+from gitforge.gates.run import no_such_unit
+from gitforge.model import bounds, contract, names
 from gitforge.model.seal import Source, Trio
 from gitforge.scope import Proposal, reviewed
-from gitforge.steps import goal, review
+from gitforge.steps import goal
 from gitforge.store.snapshot import Snapshot
-from gitforge.text import some
+
+
+class Wishes(NamedTuple):
+    allow: Sequence[str] = ()
+    deny: Sequence[str] = ()
+    proofs: Mapping[str, list[str]] = {}  # by the unit's id
+
+
+def propose(pipeline: Pipeline, scope: Snapshot, why: str, wishes: Wishes) -> Proposal:
+    """Edits of earlier artifacts flow into the trio first."""
+    if not why.strip():
+        raise ForgeError("an amendment needs a reason", "Give one: --why 'the fix belongs in the parser'")
+    scope = pipeline.resume(scope, until=goal.STEP.name)
+    amended = _amended(scope.trio(), wishes)
+    proposal = reviewed(pipeline.store, scope.name, amended, scope)
+    root = amended.copies(names.PLAN_STEM)
+    if staleness.has_steps(scope):
+        root[names.REVIEW] = markdown.write(proposal.review)
+    return proposal._replace(root=root, why=secrets.redact(why))
+
+
+def _amended(trio: Trio, wishes: Wishes) -> Trio:
+    contract.load(trio)  # what follows relies on the shape that this checks
+    terms = _editable(trio.contract)
+    plan = _editable(trio.plan)
+    _change_bounds(terms["bounds"], wishes)
+    _change_units(plan["units"], wishes)
+    brief = _rebriefed(trio, terms["bounds"], wishes.proofs)
+    return Trio(brief, _written(trio.contract, terms), _written(trio.plan, plan))
+
+
+def _rebriefed(trio: Trio, limits: Mapping[str, list[str]], proofs: Mapping[str, list[str]]) -> str:
+    text = trio.goal.replace(goal.bounds_prose(trio.contract.data()["bounds"]), goal.bounds_prose(limits))
+    for name, commands in proofs.items():
+        line = re.search(rf"(?m)^- {re.escape(name)} .*\n(?:  - .*\n)*?  - ((?:proof|manual): .*)", text)
+        if line:
+            text = f"{text[: line.start(1)]}proof: {markdown.span_list(commands)}{text[line.end(1) :]}"
+    return text
 
 
 def _editable(source: Source) -> Any:
@@ -27,68 +65,40 @@ def _editable(source: Source) -> Any:
 def _written(source: Source, data: Any) -> Source:
     if source.extension == "toml":
         return source._replace(text=tomlkit.dumps(data))
-    return (
-        source if data == source.data() else source._replace(text=json.dumps(data, indent=2, ensure_ascii=False) + "\n")
-    )
+    if data == source.data():
+        return source
+    return source._replace(text=json.dumps(data, indent=2, ensure_ascii=False) + "\n")
 
 
-def _widen(limits: Any, allow: Sequence[str], deny: Sequence[str]) -> None:
-    for pattern in (*allow, *deny):
-        if reason := bounds.problem(pattern):
-            raise ForgeError(reason)
-    for pattern in allow:
+def _denied_by(deny: Sequence[str], pattern: str) -> str | None:
+    return bounds.Bounds((), deny).denied_by(bounds.example(pattern))
+
+
+def _change_bounds(limits: Any, wishes: Wishes) -> None:
+    for pattern in (*wishes.allow, *wishes.deny):
+        if problem := bounds.problem(pattern):
+            raise ForgeError(problem)
+    for pattern in wishes.allow:
         if pattern in limits.get("deny", ()):
             limits["deny"].remove(pattern)
-        if wider := bounds.Bounds((), [*limits.get("deny", ()), *deny]).denied_by(bounds.example(pattern)):
+        if wider := _denied_by([*limits.get("deny", ()), *wishes.deny], pattern):
             raise ForgeError(f"{pattern} would stay denied by {wider}", f"To lift that: --allow '{wider}'")
-    for key, patterns in (("allow", allow), ("deny", deny)):
+    for key, patterns in (("allow", wishes.allow), ("deny", wishes.deny)):
         for pattern in patterns:
-            if pattern not in limits.setdefault(key, []):
+            limits.setdefault(key, [])
+            if pattern not in limits[key]:
                 limits[key].append(pattern)
 
 
-def _replan(units: Any, deny: Sequence[str], proofs: Mapping[str, list[str]]) -> None:
+def _change_units(units: Any, wishes: Wishes) -> None:
     known = [unit["id"] for unit in units]
-    if unknown := [name for name in proofs if name not in known]:
-        raise ForgeError(f"the plan has no unit {unknown[0]}", f"Its units are {some(known, 20)}.")
+    for name in wishes.proofs:
+        if name not in known:
+            raise no_such_unit(name, known)
     for unit in units:
-        if unit["id"] in proofs:
+        if unit["id"] in wishes.proofs:
             unit.pop("manual", None)
-            unit["proof"] = proofs[unit["id"]]
-        for pattern in [p for p in unit.get("paths", ()) if bounds.Bounds((), deny).denied_by(bounds.example(p))]:
+            unit["proof"] = wishes.proofs[unit["id"]]
+        denied_paths = [pattern for pattern in unit.get("paths", ()) if _denied_by(wishes.deny, pattern)]
+        for pattern in denied_paths:
             unit["paths"].remove(pattern)
-
-
-def _rebriefed(trio: Trio, limits: Mapping[str, list[str]], proofs: Mapping[str, list[str]]) -> str:
-    """The goal, with the bounds and proofs that its step wrote into it brought up to date."""
-    text = trio.goal.replace(goal.bounds_prose(trio.contract.data()["bounds"]), goal.bounds_prose(limits))
-    for name, commands in proofs.items():
-        line = re.search(rf"(?m)^- {re.escape(name)} .*\n(?:  - .*\n)*?  - ((?:proof|manual): .*)", text)
-        if line:
-            text = f"{text[: line.start(1)]}proof: {markdown.span_list(commands)}{text[line.end(1) :]}"
-    return text
-
-
-def propose(
-    pipeline: Pipeline,
-    scope: Snapshot,
-    why: str,
-    allow: Sequence[str] = (),
-    deny: Sequence[str] = (),
-    proofs: Mapping[str, list[str]] | None = None,
-) -> Proposal:
-    """Edits of earlier artifacts flow into the trio first."""
-    if not why.strip():
-        raise ForgeError("an amendment needs a reason", "Give one: --why 'the fix belongs in the parser'")
-    scope = pipeline.resume(scope, until=goal.STEP.name)
-    trio = scope.trio()
-    contract.load(trio)
-    terms, plan = _editable(trio.contract), _editable(trio.plan)
-    _widen(terms["bounds"], allow, deny)
-    _replan(plan["units"], deny, proofs or {})
-    amended = Trio(
-        _rebriefed(trio, terms["bounds"], proofs or {}), _written(trio.contract, terms), _written(trio.plan, plan)
-    )
-    proposal = reviewed(pipeline.store, scope.name, amended, scope)
-    report = {review.FILE: markdown.write(proposal.review)} if staleness.has_steps(scope) else {}
-    return proposal._replace(root=amended.copies("plan") | report, why=secrets.redact(why))

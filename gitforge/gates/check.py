@@ -3,8 +3,11 @@
 from typing import NamedTuple
 
 from gitforge.errors import ForgeError, Refusal
-from gitforge.gates.push import Demand, Objection, PushGate
+from gitforge.gates.objections import Objection
+from gitforge.gates.push import Demand, PushGate
+from gitforge.git import Git
 from gitforge.store.amendments import Amendment, amendments
+from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 
@@ -14,38 +17,58 @@ class Checked(NamedTuple):
     commits: int
     scopes: list[str]
     objections: list[Objection]
-    amendments: dict[str, list[Amendment]]
+    amendments: dict[str, list[Amendment]]  # by scope
 
 
 def check(
     store: Store, span: str | None = None, scope: str | None = None, strict: bool = False, staged: bool = False
 ) -> Checked:
-    """With no range, judges all that HEAD adds to the trunk, pushed or not."""
-    gate, claim = PushGate(store), store.resolve(scope) if scope else None
-    if not staged:
-        tip, known = _range(gate, span or "HEAD", claim)
-        gate.judge(tip, known, Demand.SCOPE if strict else Demand.BOUNDS, claim.name if claim else None)
-    elif span or strict:
+    """With no range, judges all that HEAD adds to the trunk, pushed or not. `scope` claims all of it."""
+    gate = PushGate(store)
+    claim = store.resolve(scope) if scope else None
+    if staged and (span or strict):
         raise ForgeError("--staged takes no range and no --strict", "Give one or the other.")
-    elif name := claim.name if claim else (binding := gate.bindings.current()) and binding.scope:
-        gate.judge_index(name)
-    amended = {name: found for name, usable in gate.scopes.items() if usable and (found := amendments(usable))}
-    return Checked(not gate.objections, gate.judged, list(gate.scopes), gate.objections, amended)
+    if staged:
+        _judge_index(gate, claim)
+    else:
+        _judge_range(gate, span or "HEAD", claim, Demand.SCOPE if strict else Demand.BOUNDS)
+    amended = {}
+    for name, usable in gate.scopes.items():
+        if usable and (changes := amendments(usable)):
+            amended[name] = changes
+    return Checked(not gate.objections, gate.commits_judged, list(gate.scopes), gate.objections, amended)
 
 
-def _range(gate: PushGate, span: str, claim: Snapshot | None) -> tuple[str, list[str]]:
-    git, (start, dots, end) = gate.git, span.replace("...", "..").rpartition("..")
+def _judge_index(gate: PushGate, claim: Snapshot | None) -> None:
+    if claim:
+        gate.judge_index(claim.name)
+    elif binding := gate.bindings.current():
+        gate.judge_index(binding.scope)
+
+
+def _judge_range(gate: PushGate, span: str, claim: Snapshot | None, demand: Demand) -> None:
+    start, dots, end = span.replace("...", "..").rpartition("..")
+    tip = _commit(gate.git, end or "HEAD")
+    if dots:
+        known = [_commit(gate.git, start or "HEAD")]
+    else:
+        known = _not_its_work(gate.bindings, end)
+        if claim and claim.header.base:
+            known.append(claim.header.base)
+    gate.judge(tip, known, demand, claim.name if claim else None)
+
+
+def _commit(git: Git, revision: str) -> str:
     try:
-        tip = git.require_commit(end or "HEAD")
-        if dots:
-            return tip, [git.require_commit(start or "HEAD")]
+        return git.require_commit(revision)
     except ForgeError as error:
         if git.text("rev-parse", "--is-shallow-repository") == "true":
             raise Refusal(f"{error.message}: this clone is too shallow to tell", "Run: git fetch --unshallow") from None
         raise
-    branch = git.head_branch() if end == "HEAD" else end
-    binding = gate.bindings.of(branch)
-    known = (
-        gate.bindings.earlier(binding) if binding else [r for r in gate.bindings.trunks if r != f"refs/heads/{branch}"]
-    )
-    return tip, [*known, *([claim.header.base] if claim and claim.header.base else [])]
+
+
+def _not_its_work(bindings: Bindings, revision: str) -> list[str]:
+    branch = bindings.git.head_branch() if revision == "HEAD" else revision
+    if binding := bindings.of(branch):
+        return bindings.earlier(binding)
+    return [ref for ref in bindings.trunks if ref != f"refs/heads/{branch}"]

@@ -1,141 +1,149 @@
 """The Publish gate: proven work is parked until a person approves that exact tree, then pushed with its scope."""
 
 import re
-from collections.abc import Callable
 
 from gitforge.errors import ForgeError, Refusal
-from gitforge.gates import validator, write_up
-from gitforge.gates.push import describe, stray_objection
-from gitforge.gates.recording import Run
-from gitforge.gates.validator import Validated
+from gitforge.gates import write_up
+from gitforge.gates.case import Case, Destination, Person
+from gitforge.gates.gate import Gate, Ruling, Standing
+from gitforge.gates.run import Records, Run
 from gitforge.git import Git, lines_in, to_text
-from gitforge.lifecycle import GateResult
+from gitforge.model import names
 from gitforge.store import leaks, sync
 from gitforge.store.branch import Branch, swap
-from gitforge.store.evidence import Record
 from gitforge.store.work import Work
-from gitforge.text import Progress, quiet
 
 
-def _check(run: Run, work: Work, stage: str, **assumed: int) -> GateResult:
-    return run.evidence.lifecycle.check(stage, run.evidence.metrics(work.tree) | work.metrics() | assumed)
+def _rule(case: Case) -> Ruling:
+    if case.stopped_by:
+        return Ruling(Standing.WAITING)
+    if case.may_push:
+        case.person.sees_change(case.run, case.work)
+    if not _is_approved(case.run, case.work):
+        case.run = _park(case.run, case.work)
+        case.parked = not _gets_approval(case)
+    if case.parked:
+        return Ruling(Standing.WAITING)
+    if case.may_push:
+        destination = _destination(case)
+        _push(case.run, case.work, destination, case.person)
+        case.pushed_to = destination
+    return Ruling(Standing.PASSED)
 
 
-def ensure_validated(run: Run, work: Work, progress: Progress = quiet) -> tuple[Run, Validated]:
-    """Runs the Proof and the Validator, unless they have passed at this tree."""
-    stored = validator.recorded(run, work.tree)
-    if stored and _check(run, work, "proven").passed:
-        return run, stored
-    return validator.validate(run, work, progress)
+GATE = Gate("publish", _rule)
 
 
-def is_approved(run: Run, work: Work) -> bool:
-    return run.evidence.passed(run.evidence.tree_path("course", work.tree))
+def _approval_path(run: Run, work: Work) -> str:
+    return run.evidence.tree_path(names.APPROVALS_DRAWER, work.tree)
 
 
-def park(run: Run, work: Work) -> Run:
-    _require(run, work, "proven")
-    refuse_exposures(work)
-    parked = {run.evidence.tree_path("park", work.tree): {"tree": work.tree, "waits_for": "a person's approval"}}
-    return run.record(f"park: {work.tree[:12]} waits for approval", parked)
-
-
-def _with_approval(run: Run, work: Work) -> str:
-    """The scope's tip with the approval on top. No ref points at it until the remote has it."""
-    if is_approved(run, work):
-        return run.scope.tip
-    who = work.git.identity()
-    files: dict[str, Record | str] = {
-        f"{run.evidence.folder}/course/report.html": write_up.page(run, work, approver=who),
-        f"{run.evidence.folder}/course/pull-request.md": write_up.pull_request(run, work),
-        run.evidence.tree_path("course", work.tree): {"passed": True, "tree": work.tree, "by": who},
-    }
-    drafts = run.drafts(run.scope, f"publish: {work.tree[:12]} approved", files)
-    return Branch(run.store, run.scope.name).commit(run.scope.tip, drafts)
-
-
-def refuse_exposures(work: Work) -> None:
-    """The proof is about the tree, and the hooks may be off, so the history is checked here."""
-    strays = work.exposures(work.bindings.store.sent)
-    objections = [stray_objection(work.scope.name, s.path, s.rule, s.commit, exposed=True) for s in strays]
-    if objections:
-        raise Refusal(f"the work's history holds a stray\n{describe(objections)}")
+def _is_approved(run: Run, work: Work) -> bool:
+    return run.evidence.passed(_approval_path(run, work))
 
 
 def _require(run: Run, work: Work, stage: str, **assumed: int) -> None:
-    result = _check(run, work, stage, **assumed)
-    if not result.passed:
-        raise Refusal("; ".join(map(str, result.failures)), f"See: git forge status {run.scope.name}")
+    if failures := run.reaches(stage, work, **assumed).failures:
+        raise Refusal("; ".join(map(str, failures)), f"See: git forge status {run.scope.name}")
 
 
-def destination(work: Work, remote: str | None) -> tuple[str, str]:
-    """The remote and the branch that the work goes to."""
+def _park(run: Run, work: Work) -> Run:
+    _require(run, work, "proven")
+    path = run.evidence.tree_path(names.PARK_DRAWER, work.tree)
+    record = {"tree": work.tree, "waits_for": "a person's approval"}
+    return run.record(f"park: {work.tree[:12]} waits for approval", {path: record})
+
+
+def _gets_approval(case: Case) -> bool:
+    if not (case.may_push and case.person.can_answer()):
+        return False
+    return case.person.approves(case.work.tree, _destination(case))
+
+
+def _destination(case: Case) -> Destination:
+    work = case.work
     if work.branch is None:
-        raise ForgeError(
-            f"{work.scope.name} has no work branch here", f"Check it out: git forge start {work.scope.name}"
-        )
-    return sync.choose_remote(work.git, remote, work.branch), work.branch
+        name = work.scope.name
+        raise ForgeError(f"{name} has no work branch here", f"Check it out: git forge start {name}")
+    return Destination(sync.choose_remote(work.git, case.remote, work.branch), work.branch)
 
 
-def _rewritten_tip(git: Git, remote: str, branch: str) -> str | None:
-    """The remote branch's last known tip, if the local branch once held it and has since been rebased or amended."""
-    tip = git.commit(f"refs/remotes/{remote}/{branch}")
-    if tip is None:
-        return None
-    former_tips = git.lines("rev-list", "--walk-reflogs", f"refs/heads/{branch}", "--")
-    never_held = git.lines("rev-list", "-1", "--stdin", tip, stdin=lines_in(f"^{oid}" for oid in former_tips))
-    return None if never_held else tip
-
-
-def _lease(work: Work, remote: str, branch: str, may_replace: Callable[[], bool]) -> list[str]:
-    """The option that lets a push replace our own old commits on the remote, and nobody else's."""
-    old_tip = _rewritten_tip(work.git, remote, branch)
-    if old_tip is None or work.git.is_ancestor(old_tip, work.tip):
-        return []
-    if not may_replace():
-        raise Refusal(
-            f"{remote}/{branch} has your commits from before a rebase or an amend, so nothing is published",
-            f"Replace them, unless someone has pushed since: git forge publish {work.scope.name} --force-with-lease",
-        )
-    return [f"--force-with-lease=refs/heads/{branch}:{old_tip}"]
-
-
-def _reconciled(run: Run, remote: str) -> Run:
-    sync.fetch(run.store, remote)
-    scope = sync.reconcile(run.store, run.scope.name, remote)
-    if scope.run != run.id:
-        raise Refusal(
-            f"{remote} has amended {scope.name} to {scope.run}",
-            f"Prove it under that run: git forge publish {scope.name}",
-        )
-    sent = run.store.git.commit(run.store.tracking_ref(remote, scope.name))
-    leaks.refuse_in_scope(run.store.git, run.store.branch(scope.name), scope.tip, sent)
-    return Run.of(run.store, scope)
-
-
-def publish(run: Run, work: Work, remote: str | None, may_replace: Callable[[], bool]) -> str:
+def _push(run: Run, work: Work, destination: Destination, person: Person) -> None:
     """Pushes the approved commit, wherever its branch has moved since, with the approval: both or neither."""
     git = work.git
-    remote, branch = destination(work, remote)
+    remote = destination.remote
     scope_ref = run.store.ref(run.scope.name)
-    lease = _lease(work, remote, branch, may_replace)
+    leases = _leases(work, destination, person)
     for _ in range(sync.ATTEMPTS):
         run = _reconciled(run, remote)
         _require(run, work, "published", approved=1)
-        approved = _with_approval(run, work)
-        refspecs = (f"{work.tip}:refs/heads/{branch}", f"{approved}:{scope_ref}")
+        approved_tip = _with_approval(run, work)
+        lease = [f"--force-with-lease={ref}:{tip}" for ref, tip in leases.items()]
+        refspecs = (f"{work.tip}:{destination.ref}", f"{approved_tip}:{scope_ref}")
         done = git.call("push", "--atomic", "--porcelain", *lease, "--", remote, *refspecs)
         if done.returncode == 0:
-            if not swap(git, scope_ref, approved, run.scope.tip):
+            if not swap(git, scope_ref, approved_tip, run.scope.tip):
                 _reconciled(run, remote)
-            if not git.setting(f"branch.{branch}.merge"):
-                git.call("branch", f"--set-upstream-to=refs/remotes/{remote}/{branch}", branch)
-            return f"{remote}/{branch}"
-        if re.search(rf":refs/heads/{re.escape(branch)}\t\[rejected\] \((non-fast|fetch|stale)", to_text(done.stdout)):
+            _track(git, destination)
+            return
+        if re.search(rf":{re.escape(destination.ref)}\t\[rejected\] \((non-fast|fetch|stale)", to_text(done.stdout)):
             raise Refusal(
-                f"{remote}/{branch} has commits that the work lacks, so nothing is published",
-                f"Take them in, then publish again: git pull --rebase {remote} {branch}",
+                f"{destination} has commits that the work lacks, so nothing is published",
+                f"Take them in, then publish again: git pull --rebase {remote} {destination.branch}",
             )
         if not sync.lost_a_race(done):
             break
     raise sync.push_error(remote, done)
+
+
+def _leases(work: Work, destination: Destination, person: Person) -> dict[str, str]:
+    """What lets a push replace our own old commits on the remote, and nobody else's."""
+    git = work.git
+    old_tip = git.commit(destination.tracking_ref)
+    if old_tip is None or git.is_ancestor(old_tip, work.tip) or not _once_held(git, destination.ref, old_tip):
+        return {}
+    if not person.lets_replace():
+        raise Refusal(
+            f"{destination} has your commits from before a rebase or an amend, so nothing is published",
+            f"Replace them, unless someone has pushed since: git forge publish {work.scope.name} --force-with-lease",
+        )
+    return {destination.ref: old_tip}
+
+
+def _once_held(git: Git, ref: str, commit: str) -> bool:
+    former_tips = git.lines("rev-list", "--walk-reflogs", ref, "--")
+    unreached = git.lines("rev-list", "-1", "--stdin", commit, stdin=lines_in(f"^{tip}" for tip in former_tips))
+    return not unreached
+
+
+def _reconciled(run: Run, remote: str) -> Run:
+    """The run, with all that the remote has of its scope."""
+    store = run.store
+    sync.fetch(store, remote)
+    scope = sync.reconcile(store, run.scope.name, remote)
+    if scope.run != run.id:
+        hint = f"Prove it under that run: git forge publish {scope.name}"
+        raise Refusal(f"{remote} has amended {scope.name} to {scope.run}", hint)
+    sent = store.git.commit(store.tracking_ref(remote, scope.name))
+    leaks.refuse_in_scope(store.git, store.branch(scope.name), scope.tip, sent)
+    return Run.of(store, scope)
+
+
+def _with_approval(run: Run, work: Work) -> str:
+    """The scope's tip with the approval on top. No ref points at it until the remote has it."""
+    if _is_approved(run, work):
+        return run.scope.tip
+    approver = work.git.identity()
+    drawer = f"{run.evidence.folder}/{names.APPROVALS_DRAWER}"
+    records: Records = {
+        f"{drawer}/{names.REPORT_PAGE}": write_up.page(run, work, approver),
+        f"{drawer}/{names.PULL_REQUEST}": write_up.pull_request(run, work),
+        _approval_path(run, work): {"passed": True, "tree": work.tree, "by": approver},
+    }
+    drafts = run.drafts(run.scope, f"publish: {work.tree[:12]} approved", records)
+    return Branch(run.store, run.scope.name).commit(run.scope.tip, drafts)
+
+
+def _track(git: Git, destination: Destination) -> None:
+    if not git.setting(f"branch.{destination.branch}.merge"):
+        git.call("branch", f"--set-upstream-to={destination.tracking_ref}", destination.branch)

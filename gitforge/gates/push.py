@@ -1,17 +1,20 @@
-"""The push gate: one implementation for `pre-push`, `pre-receive` and `check`. It never runs a plan's commands."""
+"""The push gate: judges commits, for `pre-push`, `pre-receive` and `check` alike. It never runs a plan's commands."""
+
+from __future__ import annotations
 
 import os
-import re
-import shlex
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from gitforge.errors import ForgeError
+from gitforge.errors import ForgeError, Refusal
+from gitforge.gates import objections
+from gitforge.gates.gate import Gate, Ruling, Standing
+from gitforge.gates.objections import Objection
 from gitforge.git import EMPTY_TREE
-from gitforge.model.bounds import Bounds, escape, matches
-from gitforge.model.names import TRUNKS, WORK
+from gitforge.lifecycle import Failure
+from gitforge.model.bounds import Bounds
 from gitforge.store import history, signers
 from gitforge.store.binding import Bindings
 from gitforge.store.evidence import Evidence
@@ -19,227 +22,77 @@ from gitforge.store.history import Commit
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 from gitforge.store.work import Stray, Work, objection
-from gitforge.text import harmless, one_line, path_on_one_line
 
-MOST_SHOWN = 30
-_MISSING_SCOPE = (
-    "Push or fetch the scope: git forge sync\nIf the commit is another repository's, add that as a remote and fetch it."
-)
-
-
-class Update(NamedTuple):
-    """One ref of a push. None is a ref that does not exist, before or after."""
-
-    ref: str
-    old: str | None
-    new: str | None
-
-
-class Remote(NamedTuple):
-    name: str  # the URL again, where a push names none
-    url: str
+if TYPE_CHECKING:
+    from gitforge.gates.case import Case
 
 
 class Demand(Enum):
-    """What a ref asks of its new commits. Each asks all that the one before does."""
+    """What is asked of new commits. Each asks all that the one before does."""
 
     BOUNDS = "those with a scope stay inside it"
     PROOF = "their scopes are proven"
     SCOPE = "every one has a scope"
 
 
-class Objection(NamedTuple):
-    rule: str
-    hint: str
-    scope: str = ""
-    commit: str = ""
-    subject: str = ""
-    path: str = ""
-
-    def __str__(self) -> str:
-        parts = []
-        if self.commit:
-            parts.append(f"{self.commit[:8]} {one_line(self.subject, 50)}")
-        if self.path:
-            parts.append(path_on_one_line(self.path))
-        return ": ".join([*parts, self.rule])
-
-
-def widening_hint(scope: str, path: str) -> str:
-    pattern = "".join(character if character.isprintable() else "?" for character in escape(path))
-    return (
-        "Widening a scope is a person's decision. An agent must ask them to run:\n"
-        f"  git forge amend {scope} --allow {shlex.quote(pattern)} --why '...'"
-    )
-
-
-def stray_objection(scope: str, path: str, rule: str, commit: Commit | None = None, exposed: bool = False) -> Objection:
-    if exposed:
-        remedy = (
-            "Even if undone, it would be pushed in the history. Take it out of there (your files stay):\n"
-            f"  git forge drop {scope}"
-        )
-    else:
-        remedy = "Undo the stray change: git revert, or git commit --amend."
-    oid, subject = (commit.oid, commit.subject) if commit else ("", "")
-    hint = f"{remedy}\n{widening_hint(scope, path)}"
-    return Objection(f"outside the bounds of {scope} ({rule})", hint, scope, oid, subject, path)
-
-
-def describe(objections: Sequence[Objection]) -> str:
-    """Each commit, path and rule, and then the ways out."""
-    lines = [f"  {found}" for found in objections[:MOST_SHOWN]]
-    lines += [f"  and {len(objections) - MOST_SHOWN} more"] * (len(objections) > MOST_SHOWN)
-    hints = {(found.scope, found.hint.partition("\n")[0]): found.hint for found in reversed(objections)}
-    return harmless("\n".join([*lines, *filter(None, reversed(hints.values()))]))
-
-
 class PushGate:
     """Collects the objections to one push."""
 
-    def __init__(self, store: Store, updates: Sequence[Update] = ()) -> None:
-        self.store, self.git, self.bindings = store, store.git, Bindings(store)
-        self.updates = updates
+    def __init__(
+        self, store: Store, sent: Sequence[str] | None = None, arriving: Mapping[str, str] | None = None
+    ) -> None:
+        """`sent` reaches the commits that the other side has. `arriving` has the tips of the scopes in this push."""
+        self.store = store
+        self.git = store.git
+        self.bindings = Bindings(store)
         self.objections: list[Objection] = []
         self.scopes: dict[str, Snapshot | None] = {}  # of the commits judged; None where it has no usable seal
-        self.judged = 0
-        self._sent = store.sent
-        self._pushed = {name: u.new for u in updates if u.new and (name := store.name_in(u.ref))}
-
-    def push(self, remote: Remote | None) -> list[Objection]:
-        """Judges the updates as the client that sends them to `remote`; with None, as the server."""
-        if remote is None:
-            self._sent = [f"--exclude={self.store.branch('*')}", "--branches", "--tags"]
-        for update in self.updates:
-            try:
-                self._update(update, remote)
-            except ForgeError as error:
-                self.objections.append(Objection(f"{update.ref}: {error.message}", error.hint))
-        return list(dict.fromkeys(self.objections))
-
-    def _update(self, update: Update, remote: Remote | None) -> None:
-        old, new = (oid and self.git.commit(oid) for oid in (update.old, update.new))
-        name = self.store.name_in(update.ref)
-        if name and (any(tip and self.store.is_scope(name, tip) for tip in (old, new)) or (update.old and not old)):
-            self._scope_branch(name, update)
-            if remote and new:
-                from gitforge.store import leaks
-
-                leaks.refuse_in_scope(self.git, self.store.branch(name), new, old)
-        elif new:
-            before = [old] if old else []
-            if self._is_protected(update.ref) and (update.old or not self._is_empty(remote)):
-                protected = self._protected_refs("refs/heads/" if remote is None else "refs/remotes/")
-                self.judge(new, [*before, *protected], Demand.SCOPE)
-            elif self._needs_proof(update.ref, new, before, remote):
-                self.judge(new, [*before, *self._default_branches(update.ref, remote)], Demand.PROOF)
-            else:
-                self.judge(new, [*before, *self._sent])
-
-    def _needs_proof(self, ref: str, tip: str, before: list[str], remote: Remote | None) -> bool:
-        """Whether this is the remote's default branch. The remote is asked only if the answer is open and matters."""
-        branch = ref.removeprefix("refs/heads/")
-        turned_off = "forge.requireproof" in self.git.config and not self.git.flag("forge.requireproof")
-        if branch == ref or branch.startswith(WORK) or turned_off:
-            return False
-        if remote is None:
-            default = self.git.head_branch() if self.git.commit("HEAD") else None
-            return branch == default if default else branch in TRUNKS
-        recorded = self.git.maybe("symbolic-ref", "-q", f"refs/remotes/{remote.name}/HEAD")
-        if recorded == f"refs/remotes/{remote.name}/{branch}":
-            return True
-        # The record is made when cloning, and outlives a change of the default.
-        if recorded and branch not in TRUNKS:
-            return False
-        new = history.commits(self.git, tip, "--not", *before, *self._default_branches(ref, remote))
-        if not any(commit.scopes for commit in self.bindings.attribute(new)):
-            return False
-        answer = self.git.maybe("ls-remote", "--symref", "--", remote.url, "HEAD") or ""
-        told = re.search(r"(?m)^ref: (\S+)\tHEAD$", answer)
-        return told[1] == ref if told else branch in TRUNKS
-
-    def _default_branches(self, ref: str, remote: Remote | None) -> list[str]:
-        """Only these count as known, or a push to a side branch first would get round the proof."""
-        if remote is None:
-            return []
-        branch = ref.removeprefix("refs/heads/")
-        return [f"refs/remotes/{name}/{tail}" for name in self.git.remotes for tail in ("HEAD", branch)]
-
-    def _scope_branch(self, name: str, update: Update) -> None:
-        if update.new is None:
-            raise ForgeError("a scope cannot be deleted", f"Hide it instead: git forge close {name}")
-        if update.old and not self.git.is_ancestor(update.old, update.new):
-            raise ForgeError("a scope's branch only moves forward", "Merge both sides: git forge sync")
-        kept = Snapshot(self.git, name, update.new).verify()
-        for run in Snapshot(self.git, name, update.old).runs if update.old else ():
-            if run not in kept:
-                raise ForgeError(f"{run} would be dropped", f"Restore runs/{run}/ from the branch's history.")
-
-    def _is_protected(self, ref: str) -> bool:
-        patterns = (
-            word for value in self.git.config.get("forge.protect", ()) for word in value.replace(",", " ").split()
-        )
-        return any(matches(p if p.startswith("refs/") else f"refs/heads/{p}", ref) for p in patterns)
-
-    def _protected_refs(self, folder: str) -> list[str]:
-        """Only these count as known, or a push to a side branch first would get round the proof."""
-        refs = self.git.lines("for-each-ref", "--format=%(refname)", folder)
-        homes = [folder] if folder == "refs/heads/" else [f"{folder}{remote}/" for remote in self.git.remotes]
-        return [
-            r
-            for r in refs
-            for home in homes
-            if r.startswith(home) and self._is_protected(f"refs/heads/{r[len(home) :]}")
-        ]
-
-    def _is_empty(self, remote: Remote | None) -> bool:
-        if remote is None:
-            heads = self.git.lines("for-each-ref", "refs/heads/")
-        else:
-            heads = self.git.lines("ls-remote", "--heads", "--", remote.url)
-        return all(self.store.name_in(line.rpartition("\t")[2]) for line in heads)
+        self.commits_judged = 0
+        self._sent = store.sent if sent is None else sent
+        self._arriving = arriving or {}
 
     def judge(self, tip: str, known: Sequence[str], demand: Demand = Demand.BOUNDS, claim: str | None = None) -> None:
         """Judges the commits that `tip` reaches and `known` does not. `claim` makes them all one scope's."""
-        new = history.commits(self.git, tip, "--not", *known)
-        new = [c._replace(scopes=(claim,)) for c in new] if claim else self.bindings.attribute(new)
-        self.judged += len(new)
-        if cut := [commit for commit in new if not commit.parents and commit.oid in self._shallow]:
-            self.objections.append(
-                _about(cut[0], "this clone is too shallow to tell what it changes", "Run: git fetch --unshallow")
-            )
+        commits = history.commits(self.git, tip, "--not", *known)
+        if claim:
+            commits = [commit._replace(scopes=(claim,)) for commit in commits]
+        else:
+            commits = self.bindings.attribute(commits)
+        self.commits_judged += len(commits)
+        if cut_off := self._first_cut_off(commits):
+            self._object(cut_off, "this clone is too shallow to tell what it changes", "Run: git fetch --unshallow")
             return
-        for name in dict.fromkeys(name for commit in new for name in commit.scopes):
-            self._load(name, next(commit for commit in new if name in commit.scopes))
-        scoped = [commit for commit in new if commit.scopes and all(self.scopes[name] for name in commit.scopes)]
-        loose = [commit for commit in new if demand is Demand.SCOPE and not commit.scopes]
-        changed = history.changes(self.git, [*scoped, *(commit for commit in loose if len(commit.parents) > 1)])
-        suspects = [
-            Stray(commit, change.path, rule)
-            for commit in scoped
-            for change in changed[commit.oid]
-            if (rule := objection(commit, change.path, self._bounds))
-        ]
-        self.objections += self._unforgiven(suspects, tip, {commit.oid for commit in new} if claim else set())
-        for commit in loose:
-            if len(commit.parents) < 2 or changed[commit.oid]:
-                hint = 'Every commit here needs a proven scope. Open one: git forge "<prompt>"'
-                self.objections.append(_about(commit, "has no scope", hint))
-        for name in (
-            dict.fromkeys(name for commit in scoped for name in commit.scopes) if demand is not Demand.BOUNDS else ()
-        ):
-            self._require_proof(name, tip, [commit for commit in scoped if name in commit.scopes])
+        scoped = self._with_usable_scopes(commits)
+        claimed = {commit.oid for commit in commits} if claim else set()
+        self._require_bounds(scoped, tip, claimed)
+        if demand is Demand.SCOPE:
+            self._require_scopes([commit for commit in commits if not commit.scopes])
+        if demand is not Demand.BOUNDS:
+            for name, own_commits in _by_scope(scoped).items():
+                self._require_proof(name, tip, own_commits)
 
-    def judge_index(self, scope: str) -> None:
+    def judge_index(self, name: str) -> None:
         """Judges what is staged. A path staged back to how it was before the work is a stray undone."""
+        scope = self._load(name, None)
+        if scope is None:
+            return
         head = self.git.commit("HEAD")
-        if found := self._load(scope, None):
-            changes = history.staged(self.git, head or EMPTY_TREE)
-            strays = {c.path: rule for c in changes if (rule := found.seal().bounds.objection(c.path))}
-            bases = [Work(self.bindings, found, head).before, self.git.commit("MERGE_HEAD")] if head and strays else []
-            for base in filter(None, bases):
-                strays = {c.path: strays[c.path] for c in history.staged(self.git, base) if c.path in strays}
-            self.objections += [stray_objection(scope, path, rule) for path, rule in strays.items()]
+        rules: dict[str, str] = {}
+        for change in history.staged(self.git, head or EMPTY_TREE):
+            if rule := scope.seal().bounds.objection(change.path):
+                rules[change.path] = rule
+        if head and rules:
+            for base in filter(None, (Work(self.bindings, scope, head).before, self.git.commit("MERGE_HEAD"))):
+                differing = {change.path for change in history.staged(self.git, base)}
+                rules = {path: rule for path, rule in rules.items() if path in differing}
+        self.objections += [objections.to_stray(None, name, path, rule) for path, rule in rules.items()]
+
+    def _object(self, commit: Commit | None, rule: str, hint: str, scope: str = "") -> None:
+        self.objections.append(objections.about(commit, rule, hint, scope))
+
+    def _first_cut_off(self, commits: list[Commit]) -> Commit | None:
+        """A commit whose parents a shallow clone hides."""
+        return next((commit for commit in commits if not commit.parents and commit.oid in self._shallow), None)
 
     @cached_property
     def _shallow(self) -> set[str]:
@@ -249,69 +102,131 @@ class PushGate:
         with open(path, encoding="ascii") as file:
             return set(file.read().split())
 
+    def _with_usable_scopes(self, commits: list[Commit]) -> list[Commit]:
+        """The commits that can be judged. A scope that cannot be used gets one objection."""
+        for name, own_commits in _by_scope(commits).items():
+            self._load(name, own_commits[0])
+        return [commit for commit in commits if commit.scopes and all(map(self.scopes.get, commit.scopes))]
+
     def _load(self, name: str, commit: Commit | None) -> Snapshot | None:
         if name not in self.scopes:
-            self.scopes[name] = None
             try:
-                scope = self.store.find(name, filter(None, [self._pushed.get(name)]))
-                if scope is None:
-                    raise ForgeError(f"its scope {name} is not here", _MISSING_SCOPE)
-                scope.seal()
-                if listed := signers.allowed_signers(self.git):
-                    signers.require_signature(scope, listed)
-                self.scopes[name] = scope
+                self.scopes[name] = self._sealed_and_signed(name)
             except ForgeError as error:
-                self.objections.append(_about(commit, error.message, error.hint, name))
+                self.scopes[name] = None
+                self._object(commit, error.message, error.hint, name)
         return self.scopes[name]
+
+    def _sealed_and_signed(self, name: str) -> Snapshot:
+        arriving = [self._arriving[name]] if name in self._arriving else []
+        scope = self.store.find(name, arriving)
+        if scope is None:
+            raise ForgeError(
+                f"its scope {name} is not here",
+                "Push or fetch the scope: git forge sync\n"
+                "If the commit is another repository's, add that as a remote and fetch it.",
+            )
+        scope.seal()
+        if signers_file := signers.allowed_signers(self.git):
+            signers.require_signature(scope, signers_file)
+        return scope
 
     def _bounds(self, name: str) -> Bounds:
         scope = self.scopes.get(name)
         return scope.seal().bounds if scope else Bounds(())
 
-    def _unforgiven(self, suspects: list[Stray], tip: str, claimed: set[str]) -> list[Objection]:
+    def _require_bounds(self, commits: list[Commit], tip: str, claimed: Collection[str]) -> None:
         """Only a suspect makes the gate read the scope's whole work, where the stray may have been undone."""
-        forgiven: set[Stray] = set()
-        exposed: set[tuple[str, str]] = set()
-        for scope in filter(None, (self.scopes[name] for name in {stray.commit.scopes[0] for stray in suspects})):
-            work = Work(self.bindings, scope, tip, claimed=claimed)
-            own = {commit.oid for commit in work.commits}
-            pushed_before = [update.old for update in self.updates if update.old]
-            exposed |= {(s.commit.oid, s.path) for s in work.exposures([*pushed_before, *self._sent], self._bounds)}
-            standing = exposed | {(stray.commit.oid, stray.path) for stray in work.strays(self._bounds)}
-            forgiven |= {s for s in suspects if s.commit.oid in own and (s.commit.oid, s.path) not in standing}
-        return [
-            stray_objection(s.commit.scopes[0], s.path, s.rule, s.commit, (s.commit.oid, s.path) in exposed)
-            for s in reversed(suspects)
-            if s not in forgiven
+        changes = history.changes(self.git, commits)
+        suspects = [
+            Stray(commit, change.path, rule)
+            for commit in commits
+            for change in changes[commit.oid]
+            if (rule := objection(commit, change.path, self._bounds))
         ]
+        undone: set[Stray] = set()
+        exposed: set[Stray] = set()
+        for name in {suspect.commit.scopes[0] for suspect in suspects}:
+            work = Work(self.bindings, self._usable(name), tip, claimed=claimed)
+            own_commits = {commit.oid for commit in work.commits}
+            standing = _places(work.strays(self._bounds))
+            exposures = _places(work.exposures(self._sent, self._bounds))
+            for suspect in suspects:
+                place = (suspect.commit.oid, suspect.path)
+                if place in exposures:
+                    exposed.add(suspect)
+                elif suspect.commit.oid in own_commits and place not in standing:
+                    undone.add(suspect)
+        for suspect in reversed(suspects):
+            commit, path, rule = suspect
+            if suspect in exposed:
+                self.objections.append(objections.to_exposure(commit, commit.scopes[0], path, rule))
+            elif suspect not in undone:
+                self.objections.append(objections.to_stray(commit, commit.scopes[0], path, rule))
 
-    def _require_proof(self, name: str, tip: str, own: list[Commit]) -> None:
-        evidence = Evidence(self.scopes[name] or self.store.require(name))
+    def _usable(self, name: str) -> Snapshot:
+        return self.scopes[name] or self.store.require(name)
 
-        def failures(tree: str) -> list[str]:
-            return list(map(str, evidence.lifecycle.check("proven", evidence.metrics(tree)).failures))
+    def _require_scopes(self, unscoped: list[Commit]) -> None:
+        """A merge that git could have made by itself needs none."""
+        merges = [commit for commit in unscoped if len(commit.parents) > 1]
+        clean_merges = {oid for oid, changes in history.changes(self.git, merges).items() if not changes}
+        hint = 'Every commit here needs a proven scope. Open one: git forge "<prompt>"'
+        for commit in unscoped:
+            if commit.oid not in clean_merges:
+                self._object(commit, "has no scope", hint)
 
-        if not failures(self.git.tree_of(tip)):
+    def _require_proof(self, name: str, tip: str, own_commits: list[Commit]) -> None:
+        """The scope must be proven at the pushed tree, or else at each of its newest commits."""
+        evidence = Evidence(self._usable(name))
+        if not _unproven(evidence, self.git.tree_of(tip)):
             return
-        parents = {parent for commit in own for parent in commit.parents}
-        for newest in self.git.independent(commit.oid for commit in own if commit.oid not in parents):
-            if failed := failures(self.git.tree_of(newest)):
-                measured = [text for text in failed if "not measured" not in text] or failed
-                rule = f"{name} is not proven here or at the pushed tree ({'; '.join(measured)})"
-                commit = next(commit for commit in own if commit.oid == newest)
-                self.objections.append(
-                    _about(commit, rule, f"Prove it: git forge validate {name} --rev {newest[:12]}", name)
-                )
+        parents = {parent for commit in own_commits for parent in commit.parents}
+        childless = {commit.oid: commit for commit in own_commits if commit.oid not in parents}
+        for oid in self.git.independent(childless):
+            if failures := _unproven(evidence, childless[oid].tree):
+                rule = f"{name} is not proven here or at the pushed tree ({'; '.join(map(str, failures))})"
+                self._object(childless[oid], rule, f"Prove it: git forge validate {name} --rev {oid[:12]}", name)
 
     def unsent_scopes(self, remote: str) -> list[str]:
         """The scopes of the pushed work whose run the remote does not have, as far as this clone knows."""
         unsent = []
         for name, scope in self.scopes.items():
-            there = self._pushed.get(name) or self.git.commit(self.store.tracking_ref(remote, name))
-            if scope and (there is None or scope.run not in Snapshot(self.git, name, there).runs):
+            if scope is None:
+                continue
+            remote_tip = self._arriving.get(name) or self.git.commit(self.store.tracking_ref(remote, name))
+            if remote_tip is None or scope.run not in Snapshot(self.git, name, remote_tip).runs:
                 unsent.append(name)
         return unsent
 
 
-def _about(commit: Commit | None, rule: str, hint: str, scope: str = "") -> Objection:
-    return Objection(rule, hint, scope, commit.oid if commit else "", commit.subject if commit else "")
+def _by_scope(commits: list[Commit]) -> dict[str, list[Commit]]:
+    grouped: dict[str, list[Commit]] = {}
+    for commit in commits:
+        for name in commit.scopes:
+            grouped.setdefault(name, []).append(commit)
+    return grouped
+
+
+def _places(strays: list[Stray]) -> set[tuple[str, str]]:
+    return {(stray.commit.oid, stray.path) for stray in strays}
+
+
+def _unproven(evidence: Evidence, tree: str) -> list[Failure]:
+    """Why the tree is not proven. What was measured says more than what was not."""
+    failures = evidence.lifecycle.check("proven", evidence.metrics(tree)).failures
+    measured = [failure for failure in failures if failure.actual is not None]
+    return measured or list(failures)
+
+
+def _rule(case: Case) -> Ruling:
+    """The Validator judges the strays that the tree shows. Those in the history alone are judged here."""
+    name = case.work.scope.name
+    exposures = case.work.exposures(case.run.store.sent)
+    if exposures:
+        found = [objections.to_exposure(stray.commit, name, stray.path, stray.rule) for stray in exposures]
+        raise Refusal(f"the work's history holds a stray\n{objections.describe(found)}")
+    return Ruling(Standing.PASSED)
+
+
+GATE = Gate("push", _rule)

@@ -18,7 +18,9 @@ def run(event: str, arguments: Sequence[str]) -> int:
     if event in ("pre-push", "pre-receive"):
         from gitforge.hooks import pushing
 
-        return pushing.gate(Git(), sys.stdin.buffer.read(), arguments if event == "pre-push" else None)
+        if event == "pre-push":
+            return pushing.pre_push(Git(), sys.stdin.buffer.read(), arguments)
+        return pushing.pre_receive(Git(), sys.stdin.buffer.read())
     if event == "pre-edit":
         from gitforge.hooks import guard
 

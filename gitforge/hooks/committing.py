@@ -129,7 +129,8 @@ def _flag_strays(git: Git) -> None:
     branch = git.head_branch()
     if branch is None or not _may_be_bound(git, branch):
         return
-    from gitforge.gates.push import PushGate, describe
+    from gitforge.gates.objections import describe
+    from gitforge.gates.push import PushGate
     from gitforge.store.scopes import Store
 
     gate = PushGate(Store(git))

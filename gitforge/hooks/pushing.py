@@ -5,34 +5,54 @@ import sys
 from collections.abc import Sequence
 
 from gitforge.errors import ForgeError
-from gitforge.gates.push import PushGate, Remote, Update, describe
+from gitforge.gates.objections import describe
+from gitforge.gates.pushed_refs import Push, Remote, Update
 from gitforge.git import Git, to_text
 from gitforge.store.scopes import Store
 
+_OLD = "(?P<old>[0-9a-f]{40,64})"
+_NEW = "(?P<new>[0-9a-f]{40,64})"
+_SERVER_LINE = rf"{_OLD} {_NEW} (?P<ref>[^ ]*)"
+_CLIENT_LINE = rf".* {_NEW} (?P<ref>[^ ]*) {_OLD}"  # its first field is free text
 
-def parse(given: bytes, on_server: bool) -> list[Update]:
-    """The client's first field is free text, so its lines are read from the right."""
+
+def _unless_zeros(oid: str) -> str | None:
+    return oid if oid.strip("0") else None
+
+
+def parse(hook_input: bytes, on_server: bool) -> list[Update]:
     updates = []
-    for line in filter(str.strip, to_text(given).split("\n")):
-        fields = line.rstrip("\r").rsplit(" ", 3)
-        if len(fields) == (3 if on_server else 4):
-            old, new, ref = fields if on_server else (fields[3], fields[1], fields[2])
-            if all(re.fullmatch("[0-9a-f]{40,64}", oid) for oid in (old, new)):
-                updates.append(Update(ref, old if old.strip("0") else None, new if new.strip("0") else None))
-                continue
-        raise ForgeError(f"the hook cannot read its input: {line[:200]!r}", "It expects the lines that git sends.")
+    for line in to_text(hook_input).split("\n"):
+        if not line.strip():
+            continue
+        fields = re.fullmatch(_SERVER_LINE if on_server else _CLIENT_LINE, line.rstrip("\r"))
+        if fields is None:
+            raise ForgeError(f"the hook cannot read its input: {line[:200]!r}", "It expects the lines that git sends.")
+        updates.append(Update(fields["ref"], _unless_zeros(fields["old"]), _unless_zeros(fields["new"])))
     return updates
 
 
-def gate(git: Git, given: bytes, client: Sequence[str] | None) -> int:
-    """`client` is pre-push's arguments: the remote's name and its URL."""
-    push = PushGate(Store(git), parse(given, on_server=client is None))
-    remote = Remote(*(*client, "origin", "origin")[:2]) if client is not None else None
-    if objections := push.push(remote):
+def _is_refused(push: Push) -> bool:
+    objections = push.objections()
+    if objections:
         print(f"git forge: push refused\n{describe(objections)}", file=sys.stderr)
+    return bool(objections)
+
+
+def pre_receive(git: Git, hook_input: bytes) -> int:
+    push = Push(Store(git), parse(hook_input, on_server=True), remote=None)
+    return 1 if _is_refused(push) else 0
+
+
+def pre_push(git: Git, hook_input: bytes, arguments: Sequence[str]) -> int:
+    """Git's arguments are the remote's name and its URL."""
+    store = Store(git)
+    remote = Remote(*arguments) if len(arguments) == 2 else Remote("origin", "origin")
+    push = Push(store, parse(hook_input, on_server=False), remote)
+    if _is_refused(push):
         return 1
-    if remote and remote.name in git.remotes:
-        for name in push.unsent_scopes(remote.name):
-            command = f"git push {remote.name} {push.store.branch(name)}"
+    if remote.name in git.remotes:
+        for name in push.gate.unsent_scopes(remote.name):
+            command = f"git push {remote.name} {store.branch(name)}"
             print(f"git forge: others need the scope to check this work: {command}", file=sys.stderr)
     return 0

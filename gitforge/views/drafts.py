@@ -1,60 +1,101 @@
-"""Results as plain data: what `--json` prints and the MCP tools return."""
+"""A drafted scope in short, and what research alone has found."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any, NamedTuple
 
 from gitforge import markdown
 from gitforge.drafting import staleness
-from gitforge.model.names import IMPORTED
-from gitforge.steps import DEFAULT_STEPS, goal, grill, prd, research, review
+from gitforge.drafting.pipeline import Research
+from gitforge.model import names
+from gitforge.model.facts import Lead
+from gitforge.steps import DEFAULT_STEPS, grill, review
 from gitforge.store import listing
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 
-if TYPE_CHECKING:
-    from gitforge.drafting.pipeline import Research
+
+class Requirement(NamedTuple):
+    id: str
+    text: str
 
 
-def summary(store: Store, scope: Snapshot) -> dict[str, Any]:
-    """A drafted scope, as far as its steps have run."""
+class Assumption(NamedTuple):
+    question: str
+    answer: str
 
-    def read(name: str) -> markdown.Document:
-        return markdown.read(scope.text(name) or "", name)
 
-    due, judged = staleness.due(DEFAULT_STEPS, scope), read(review.FILE)
-    limits, units = (
-        (scope.data(goal.CONTRACT) or {}).get("bounds", {}),
-        (scope.data(goal.PLAN) or {}).get("units", []),
+class Summary(NamedTuple):
+    scope: str
+    branch: str
+    base: str
+    run: str | None
+    requirements: list[Requirement]
+    leads: list[str]
+    allow: list[str]
+    deny: list[str]
+    unresolved: list[str]  # exclusions that match no path
+    units: list[dict[str, Any]]  # as the plan has them
+    passed_over: list[str]  # commands that the request offers, and that were not drafted
+    assumptions: list[Assumption]
+    unmapped: list[str]  # parts of an imported spec
+    due: list[str]  # steps that are missing or stale
+    review: str | None  # None while a step is due
+    findings: list[str]
+    overlaps: dict[str, list[str]]  # by the other scope
+
+
+class RankedFile(NamedTuple):
+    path: str
+    line: int
+    name: str
+    reason: str
+
+
+class Findings(NamedTuple):
+    files: list[RankedFile]
+    tests: list[RankedFile]
+    allow: list[str]
+    deny: list[str]
+    proof: list[str]
+
+
+def _document(scope: Snapshot, name: str) -> markdown.Document:
+    return markdown.read(scope.text(name) or "", name)
+
+
+def summary(store: Store, scope: Snapshot) -> Summary:
+    """As far as its steps have run."""
+    due = staleness.due(DEFAULT_STEPS, scope)
+    decisions = _document(scope, names.GRILL)
+    reviewed = _document(scope, names.REVIEW)
+    contract = scope.data(names.CONTRACT) or {}
+    plan = scope.data(names.PLAN) or {}
+    limits = contract.get("bounds", {})
+    return Summary(
+        scope=scope.name,
+        branch=store.branch(scope.name),
+        base=scope.header.base,
+        run=scope.run,
+        requirements=[Requirement(item.id, item.text) for item in _document(scope, names.PRD).items("Requirements")],
+        leads=[item.text for item in _document(scope, names.RESEARCH).items("Leads")],
+        allow=limits.get("allow", []),
+        deny=limits.get("deny", []),
+        unresolved=[item.text for item in decisions.items("Exclusions") if not item.spans("paths")],
+        units=plan.get("units", []),
+        passed_over=grill.passed_over_proofs(decisions),
+        assumptions=[Assumption(item.text, item.value("answer")) for item in decisions.items("Assumptions")],
+        unmapped=[item.text for item in _document(scope, names.IMPORTED).items("Not mapped")],
+        due=due,
+        review=None if due else review.verdict(reviewed),
+        findings=[] if due else [item.text for item in review.findings(reviewed)],
+        overlaps=listing.overlaps(store, scope),
     )
-    return {
-        "scope": scope.name,
-        "branch": store.branch(scope.name),
-        "base": scope.header.base,
-        "run": scope.run,
-        "requirements": [{"id": r.id, "text": r.text} for r in read(prd.FILE).items("Requirements")],
-        "leads": [lead.text for lead in read(research.FILE).items("Leads")],
-        "allow": limits.get("allow", []),
-        "deny": limits.get("deny", []),
-        "unresolved": [entry.text for entry in read(grill.FILE).items("Exclusions") if not entry.spans("paths")],
-        "units": units,
-        "passed_over": grill.passed_over_proofs(read(grill.FILE)),
-        "assumptions": [
-            {"question": a.text, "answer": a.value("answer")} for a in read(grill.FILE).items("Assumptions")
-        ],
-        "unmapped": [entry.text for entry in read(IMPORTED).items("Not mapped")],
-        "due": due,
-        "review": None if due else review.verdict(judged),
-        "findings": [] if due else [entry.text for entry in review.findings(judged)],
-        "overlaps": listing.overlaps(store, scope),
-    }
 
 
-def findings(found: "Research") -> dict[str, Any]:
-    files, tests = (
-        [
-            {"path": lead.place.path, "line": lead.place.line, "name": lead.place.name, "reason": lead.reason}
-            for lead in leads
-        ]
-        for leads in (found.ranking.files, found.ranking.tests)
-    )
-    commands = [markdown.spans(entry.text)[0] for entry in found.document.items("Test commands")]
-    return {"files": files, "tests": tests, "allow": found.allow, "deny": found.deny, "proof": commands}
+def _ranked(leads: list[Lead]) -> list[RankedFile]:
+    return [RankedFile(lead.place.path, lead.place.line, lead.place.name, lead.reason) for lead in leads]
+
+
+def findings(research: Research) -> Findings:
+    commands = [markdown.spans(item.text)[0] for item in research.document.items("Test commands")]
+    ranking = research.ranking
+    return Findings(_ranked(ranking.files), _ranked(ranking.tests), research.allow, research.deny, commands)

@@ -3,8 +3,8 @@
 from typing import Any, NamedTuple
 
 from gitforge.errors import ForgeError
-from gitforge.lifecycle import LIFECYCLE
-from gitforge.model.names import RUN_TRAILER
+from gitforge.lifecycle import LIFECYCLE, Position
+from gitforge.model import names
 from gitforge.store import history
 from gitforge.store.amendments import Amendment, amendments
 from gitforge.store.binding import Bindings
@@ -30,27 +30,48 @@ class Status(NamedTuple):
     metrics: dict[str, Any]
 
 
-def _edited_since_sealing(scope: Snapshot) -> list[str]:
-    sealing = history.commits(scope.git, "-1", f"--grep=^{RUN_TRAILER}: {scope.run}", scope.tip)
-    then = Snapshot(scope.git, scope.name, sealing[0].oid) if sealing else scope
-    return [name for name, entry in scope.entries().items() if "." in name and then.entry(name) != entry]
+class _WayOn(NamedTuple):
+    blockers: list[str]
+    next: str
 
 
-def _before_sealing(store: Store, scope: Snapshot) -> tuple[list[str], str]:
+def status(store: Store, scope: Snapshot) -> Status:
+    work = find_work(Bindings(store), scope) if scope.run else None
+    position, metrics = measure(scope, work)
+    way_on = _after_sealing(scope, position, work, metrics) if scope.run else _before_sealing(store, scope)
+    return Status(
+        scope=scope.name,
+        stage=position.stage or LIFECYCLE.names[0],
+        run=scope.run,
+        title=title(scope),
+        branch=work.branch if work else None,
+        next_stage=position.blocked.stage if position.blocked else None,
+        blockers=way_on.blockers,
+        next=way_on.next,
+        files=work.touched() if work else [],
+        overlaps=overlaps(store, scope),
+        amendments=amendments(scope),
+        metrics=metrics,
+    )
+
+
+def _before_sealing(store: Store, scope: Snapshot) -> _WayOn:
+    # Only a draft needs the steps, which are slow to load.
     from gitforge import markdown
     from gitforge.drafting import staleness
     from gitforge.steps import DEFAULT_STEPS, review
 
     if due := staleness.due(DEFAULT_STEPS, scope):
-        return [f"these steps are missing or stale: {', '.join(due)}"], f"git forge continue {scope.name}"
-    written = markdown.read(scope.text(review.FILE) or "", review.FILE)
+        return _WayOn([f"these steps are missing or stale: {', '.join(due)}"], f"git forge continue {scope.name}")
+    written = markdown.read(scope.text(names.REVIEW) or "", names.REVIEW)
     blockers = [f"the review fails: {finding.text}" for finding in written.items(review.BLOCKING)]
     last_review = staleness.last_runs(scope).get(review.STEP.name)
-    if not blockers and last_review and last_review.entry(review.FILE) != scope.entry(review.FILE):
+    was_edited = last_review is not None and last_review.entry(names.REVIEW) != scope.entry(names.REVIEW)
+    if was_edited and not blockers:
         blockers = _refusals_of_the_scope_gate(store, scope)
     if blockers:
-        return blockers, f"git forge edit {scope.name} FILE && git forge continue {scope.name}"
-    return ["no run is sealed"], f"git forge run {scope.name}"
+        return _WayOn(blockers, f"git forge edit {scope.name} FILE && git forge continue {scope.name}")
+    return _WayOn(["no run is sealed"], f"git forge run {scope.name}")
 
 
 def _refusals_of_the_scope_gate(store: Store, scope: Snapshot) -> list[str]:
@@ -64,37 +85,30 @@ def _refusals_of_the_scope_gate(store: Store, scope: Snapshot) -> list[str]:
     return []
 
 
-def _next(name: str, stage: str, work: Work | None, metrics: dict[str, Any]) -> str:
+def _after_sealing(scope: Snapshot, position: Position, work: Work | None, metrics: dict[str, Any]) -> _WayOn:
+    blockers = list(map(str, position.blocked.failures)) if position.blocked else []
+    if edited := _edited_since_sealing(scope):
+        blockers.append(f"edited since the seal, and not in force: {', '.join(edited)}")
+        return _WayOn(blockers, f"git forge amend {scope.name} --why '...'")
+    return _WayOn(blockers, _next_command(scope.name, position.stage, work, metrics))
+
+
+def _edited_since_sealing(scope: Snapshot) -> list[str]:
+    sealings = history.commits(scope.git, "-1", f"--grep=^{names.RUN_TRAILER}: {scope.run}", scope.tip)
+    if not sealings:
+        return []
+    sealed = Snapshot(scope.git, scope.name, sealings[0].oid)
+    changed = [name for name, entry in scope.entries().items() if sealed.entry(name) != entry]
+    return [name for name in changed if name not in (names.RUN, names.RUNS, names.CLOSED)]
+
+
+def _next_command(name: str, stage: str | None, work: Work | None, metrics: dict[str, Any]) -> str:
     if metrics.get("council_blocks"):
         return f"git forge council {name}"
     if stage == "sealed":
         return "commit the work" if work and work.branch else f"git forge start {name}"
     if metrics.get("strays"):
         return "git forge check"
-    return f"git forge {'close' if stage == 'published' else 'publish'} {name}"
-
-
-def status(store: Store, scope: Snapshot) -> Status:
-    work = find_work(Bindings(store), scope) if scope.run else None
-    (reached, blocked), metrics = measure(scope, work)
-    stage, blockers = reached or LIFECYCLE.names[0], list(map(str, blocked.failures)) if blocked else []
-    following = _next(scope.name, stage, work, metrics)
-    if scope.run is None:
-        blockers, following = _before_sealing(store, scope)
-    elif edited := _edited_since_sealing(scope):
-        blockers.append(f"edited since the seal, and not in force: {', '.join(edited)}")
-        following = f"git forge amend {scope.name} --why '...'"
-    return Status(
-        scope.name,
-        stage,
-        scope.run,
-        title(scope),
-        work.branch if work else None,
-        blocked.stage if blocked else None,
-        blockers,
-        following,
-        work.touched() if work else [],
-        overlaps(store, scope),
-        amendments(scope),
-        metrics,
-    )
+    if stage == "published":
+        return f"git forge close {name}"
+    return f"git forge publish {name}"

@@ -24,12 +24,11 @@ def test_an_agent_that_strays_then_fakes_then_works(repo, origin):
         for name in repo.scope().entries(f"runs/{run}/workflows/U1")
     ]
     assert [entry["outcome"] for entry in journal] == ["strayed", "unproven", "accepted"]
-    assert (
-        "src/shop/billing.py (not in allow)" in calls()[1]["prompt"]
-        and "passes without the change" in calls()[2]["prompt"]
-    )
+    assert "src/shop/billing.py (not in allow)" in calls()[1]["prompt"]
+    assert "passes without the change" in calls()[2]["prompt"]
     assert not any(call["cwd"].startswith(str(repo.path)) for call in calls())
-    assert repo.git("status", "--porcelain") == "M README.md" and origin.refs() == refs
+    assert repo.git("status", "--porcelain") == "M README.md"
+    assert origin.refs() == refs
     assert repo.json("status", "login")["stage"] == "proven"
 
 
@@ -62,12 +61,13 @@ def test_an_agent_as_author_leaves_a_spike(repo, name):
     repo.commit("Settings", {".gemini/settings.json": "{}"})
     script(repo, {"src/shop/locks.py": "LIMIT = 6\n"} | STRAY, name=name)
     found = repo.json(PROMPT, "--name", "login", "--agent", name, PATH=f"{Path.home()}:{os.environ['PATH']}")
-    assert "+LIMIT = 6" in repo.show("login", "prototype.patch") and ".gemini" not in repo.show(
-        "login", "prototype.patch"
-    )
-    assert "src/shop/locks.py" in found["allow"] and "src/shop/billing.py" not in found["allow"]
+    assert "+LIMIT = 6" in repo.show("login", "prototype.patch")
+    assert ".gemini" not in repo.show("login", "prototype.patch")
+    assert "src/shop/locks.py" in found["allow"]
+    assert "src/shop/billing.py" not in found["allow"]
     assert found["tokens"]["input"] == (56 if name in ("claude", "gemini") else 0)
-    assert repo.git("status", "--porcelain") == "" and not any(".gemini" in call["files"] for call in calls())
+    assert repo.git("status", "--porcelain") == ""
+    assert not any(".gemini" in call["files"] for call in calls())
 
 
 @pytest.mark.parametrize(

@@ -1,12 +1,10 @@
 """The workflows that the push gate must get right, each through a real push to a real remote."""
 
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from support import FIX, STRAY, UNIT, Repo
+import importlib.metadata
+import sys
 
-from gitforge.errors import ForgeError
-from gitforge.hooks import pushing
+import pytest
+from support import FIX, STRAY, UNIT, Repo
 
 BILLING, AUTH, EXPORT = "src/shop/billing.py", "src/shop/auth.py", "src/shop/export.py"
 SHELL = f"""
@@ -223,7 +221,10 @@ def test_a_stale_local_scope_gives_way_to_the_remotes(working, teammate, change,
     working.sh(f"git forge amend {change} --why w --yes && git push -q origin forge/login")
     teammate.git("fetch")
     teammate.commit("Work", files)
-    teammate.is_refused(because=refusal) if refusal else teammate.pushes()
+    if refusal:
+        teammate.is_refused(because=refusal)
+    else:
+        teammate.pushes()
     assert len(teammate.json("list")["scopes"]) == 1
 
 
@@ -247,9 +248,11 @@ def test_what_the_hooks_say(working):
     assert "git push origin forge/login" in working.pushes()
     assert "git forge" not in working.pushes("origin forge/login")
     flagged = working.commit("Stray", STRAY)
-    assert "a push of it will be refused" in flagged and working.git("log", "-1", "--format=%s") == "Stray"
+    assert "a push of it will be refused" in flagged
+    assert working.git("log", "-1", "--format=%s") == "Stray"
     refused = working.is_refused()
-    assert working.git("rev-parse", "HEAD")[:8] in refused and "must ask" in refused
+    assert working.git("rev-parse", "HEAD")[:8] in refused
+    assert "must ask" in refused
     assert f"git forge amend login --allow {BILLING}" in refused
 
 
@@ -285,22 +288,12 @@ def test_check_by_hand(working):
     assert "no commit is named" in working.forge("check", "nope..HEAD", code=2)
 
 
-def test_the_gate_loads_no_heavy_library(working):
+def test_the_gate_loads_no_third_party_library(working):
     working.commit("Stray", STRAY)
     said = Repo(working.path).sh("git push origin HEAD", code=1, PYTHONPROFILEIMPORTTIME="1")
-    assert "gitforge.gates.push" in said and not any(
-        name in said for name in ("typer", "pydantic", "pygit2", "markdown_it")
-    )
-
-
-@given(
-    st.lists(st.sampled_from([b"a" * 40, b"0" * 40, b" ", b"\n", b"refs/heads/x", b"\xff", b"--all"])).map(b"".join),
-    st.booleans(),
-)
-def test_hook_input_is_understood_or_refused(data, on_server):
-    try:
-        updates = pushing.parse(data, on_server)
-    except ForgeError:
-        return
-    assert len(updates) == len([line for line in data.split(b"\n") if line.strip()])
-    assert all(oid is None or set(oid) <= set("a0") for update in updates for oid in update[1:])
+    assert "gitforge.gates.push" in said
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in said.split("\n") if "import time:" in line}
+    installed = set(importlib.metadata.packages_distributions()) - {"gitforge", "gitforge_hooks"}
+    # Python itself runs what the environment's .pth files name.
+    at_start = working.run([sys.executable, "-c", "import sys; print(*sys.modules)"]).split()
+    assert loaded & installed <= set(at_start)

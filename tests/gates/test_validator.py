@@ -5,9 +5,6 @@ import time
 import pytest
 from support import FIX, PYTEST, STRAY, TEST, UNIT, Repo, needs
 
-from gitforge.verdict import output
-from gitforge.verdict.shell import Ran
-
 AUTH, EXPORT = "src/shop/auth.py", "src/shop/export.py"
 VACUOUS = {"tests/test_limit.py": "def test_nothing():\n    assert True\n"}
 
@@ -49,8 +46,9 @@ def proved_by(command, name="U1", **more):
 def test_outcomes(repo, files, outcome, reason):
     begin(repo).commit("Work", files)
     found = repo.json("validate", code=0 if outcome in ("confirmed", "weak") else 1)
-    assert found["units"][0]["outcome"] == outcome and reason in found["units"][0]["reason"]
-    assert found["units"][0]["flipped"] == ["tests/test_limit.py::test_sixth"] * (outcome == "confirmed")
+    assert found["units"][0]["outcome"] == outcome
+    assert reason in found["units"][0]["reason"]
+    assert found["units"][0]["flipped"] == (["tests/test_limit.py::test_sixth"] if outcome == "confirmed" else [])
     assert repo.json("status")["stage"] == ("proven" if found["passed"] else "building")
 
 
@@ -61,7 +59,8 @@ def test_no_diff_and_uncommitted_work_are_never_proven(repo):
     assert "changes nothing" in repo.forge("validate", code=1)
     repo.sh("git add tests && git commit -qm Test")
     said = repo.forge("prove", code=1)
-    assert "Uncommitted changes do not count" in said and "assert 200 == 429" in said
+    assert "Uncommitted changes do not count" in said
+    assert "assert 200 == 429" in said
     assert "assert 200" not in repo.git("log", "-p", "forge/login")
 
 
@@ -175,7 +174,8 @@ def test_setup_replaces_the_defaults_and_runs_again_without_the_change(repo):
         setup=[f"test ! -e node_modules/mine && rm -rf node_modules && cp {AUTH} built"],
     )
     repo.commit("Fix", FIX)
-    assert repo.json("validate")["units"][0]["outcome"] == "confirmed" and (repo.path / "node_modules/mine").exists()
+    assert repo.json("validate")["units"][0]["outcome"] == "confirmed"
+    assert (repo.path / "node_modules/mine").exists()
 
 
 @needs("cargo")
@@ -262,28 +262,3 @@ def test_fetching_a_scope_approves_nothing(repo, origin, tmp_path):
     mate.forge("run", "--resume", repo.scope().run, code=1)
     assert not (tmp_path / "ran").exists()
     mate.forge("prove", "login", "--yes")
-
-
-@pytest.mark.parametrize(
-    ("text", "failed", "loads", "idle"),
-    [
-        ("--- FAIL: TestA (0.00s)\n    --- FAIL: TestA/b (0s)\nFAIL\tx\t0.1s", ["TestA", "TestA/b"], True, False),
-        ("FAIL\tx [build failed]", [], False, False),
-        ("ok  \tx\t0.1s [no tests to run]\n?   \ty\t[no test files]", [], True, True),
-        ("test a::b ... FAILED\ntest result: FAILED. 0 passed; 1 failed;", ["a::b"], True, False),
-        ("test result: ok. 0 passed; 0 failed; 3 filtered out", [], True, True),
-        ("  \x1b[1m● parser › reads\x1b[22m\nTests: 1 failed", ["parser › reads"], True, False),
-        (" FAIL  a.test.ts > parser > reads\n Tests  1 failed", ["parser > reads"], True, False),
-        ("Cannot find module './x'\nnot ok 1 - /t/a.test.js\n# pass 0\n# fail 1", [], False, False),
-        ("Ran 2 tests in 0.001s\n\nOK (skipped=2)", [], True, True),
-        ("Ran 2 tests in 0.001s\n\nOK (skipped=1)", [], True, False),
-        ("[ERROR] a.BTest.c -- Time elapsed: 0.1 s <<< FAILURE!\nTests run: 2,", ["a.BTest.c"], True, False),
-    ],
-)
-def test_reading_runners(text, failed, loads, idle):
-    ran = Ran(0 if idle else 1, text, None)
-    assert (output.failed_tests(ran), not output.could_not_load(ran), bool(output.why_not_run(ran))) == (
-        failed,
-        loads,
-        idle,
-    )

@@ -1,0 +1,85 @@
+"""Judges one attempt of an agent at one unit. The agent's word counts for nothing."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from gitforge import secrets
+from gitforge.gates import proof, validator
+from gitforge.gates.bench import open_bench
+from gitforge.gates.outcomes import Verdict
+from gitforge.gates.run import Run
+from gitforge.git import EMPTY_TREE, Change
+from gitforge.model import names
+from gitforge.model.contract import Unit
+from gitforge.store import history, leaks
+from gitforge.store.binding import Bindings
+from gitforge.store.branch import commit_tree, message
+from gitforge.store.work import Work
+from gitforge.text import Progress, some
+
+
+class Result(StrEnum):
+    ACCEPTED = "accepted"
+    STRAYED = "strayed"
+    UNPROVEN = "unproven"
+
+
+class Attempt(NamedTuple):
+    unit: Unit
+    agent: str
+    start: str | None  # the work branch's tip; None in a new repository
+    tree: str  # what the agent left
+
+
+class Judged(NamedTuple):
+    result: Result
+    reason: str = ""
+    commit: str | None = None  # of an accepted attempt, unless its unit needed no change
+    details: str = ""  # for the agent; never committed
+
+
+def judge(run: Run, attempt: Attempt, progress: Progress) -> Judged:
+    changes = history.difference(run.store.git, attempt.start or EMPTY_TREE, attempt.tree)
+    if not changes and attempt.unit.manual:
+        return Judged(Result.ACCEPTED)
+    if not changes:
+        return Judged(Result.UNPROVEN, "no file was changed")
+    if reason := _why_strayed(run, changes) or _why_leaking(run, attempt, changes):
+        return Judged(Result.STRAYED, reason)
+    commit = _commit(run, attempt)
+    verdict = _verdict(run, attempt, commit, progress)
+    if verdict.failed:
+        return Judged(Result.UNPROVEN, f"{verdict.outcome}: {verdict.reason}", details=verdict.tail)
+    return Judged(Result.ACCEPTED, verdict.outcome, commit)
+
+
+def _why_strayed(run: Run, changes: list[Change]) -> str | None:
+    strays = []
+    for change in changes:
+        if rule := run.evidence.seal.bounds.objection(change.path):
+            strays.append(f"{change.path} ({rule})")
+    return f"outside the bounds: {some(strays)}" if strays else None
+
+
+def _why_leaking(run: Run, attempt: Attempt, changes: list[Change]) -> str | None:
+    paths = [change.path for change in changes if leaks.holds_new_secret(run.store.git, change, attempt.start)]
+    if not paths:
+        return None
+    advice = "read it from the environment, or use a plain placeholder such as 'password'"
+    return f"{secrets.redact(some(paths))} holds a key or a password; {advice}"
+
+
+def _commit(run: Run, attempt: Attempt) -> str:
+    unit = attempt.unit
+    trailers = {names.SCOPE_TRAILER: run.scope.name, names.UNIT_TRAILER: unit.id, names.AUTHOR_TRAILER: attempt.agent}
+    parents = [attempt.start] if attempt.start else []
+    return commit_tree(run.store.git, attempt.tree, parents, message(f"{unit.id}: {unit.title}", trailers))
+
+
+def _verdict(run: Run, attempt: Attempt, commit: str, progress: Progress) -> Verdict:
+    """Judged as if it were all the work, so that an earlier unit's tests cannot speak for it."""
+    work = Work(Bindings(run.store), run.scope, commit, since=attempt.start)
+    with open_bench(run, work, progress) as bench:
+        proofs = proof.run_units(run, bench, [attempt.unit], proof.Reuse.NONE)
+        (verdict,) = validator.examine(bench, [attempt.unit], proofs)
+    return verdict

@@ -1,0 +1,29 @@
+"""Builds the typer application from the modules in `commands/`."""
+
+import importlib
+import keyword
+
+import typer
+
+COMMANDS = (
+    *("new", "continue", "edit", "research", "import"),
+    *("list", "status", "show", "verify", "check"),
+    *("run", "amend", "start", "drop", "close"),
+    *("council", "prove", "validate", "publish", "report"),
+    *("sync", "install", "uninstall", "mcp"),
+)
+
+
+def application(only: str | None = None) -> typer.Typer:
+    """Each command is the function `command` of its module, whose name ends in `_` where Python owns the word."""
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback(help='Turn a sentence into a scope that git enforces: git forge "<prompt>"')(lambda: None)
+    for name in [only] if only else COMMANDS:
+        module = f"{name}_" if keyword.iskeyword(name) else name
+        app.command(name)(importlib.import_module(f"gitforge.cli.commands.{module}").command)
+    return app

@@ -1,0 +1,36 @@
+"""`git forge list`"""
+
+from typing import Annotated
+
+from typer import Option
+
+from gitforge.cli.options import (
+    Json,
+    opened,
+)
+from gitforge.store.listing import Row, listing
+from gitforge.text import harmless, one_line
+
+All = Annotated[bool, Option("--all", help="Closed scopes too.")]
+
+
+def command(everything: All = False, as_json: Json = False) -> int:
+    """List the open scopes and their stages."""
+    store, terminal = opened(as_json)
+    rows = [row for row in listing(store) if everything or not row.closed]
+    if as_json:
+        return terminal.finish({"scopes": rows})
+    if not rows:
+        terminal.say("No open scopes.")
+        return terminal.finish({}, 'git forge "<prompt>"')
+    width = max(len(row.scope) for row in rows)
+    lines = (f"{row.scope:{width}}  {_state(row):9}  {one_line(row.problem or row.title)}\n" for row in rows)
+    terminal.page(harmless("".join(lines)))
+    terminal.note("\nNext: git forge status SCOPE")
+    return 0
+
+
+def _state(row: Row) -> str:
+    if row.problem:
+        return "broken"
+    return "closed" if row.closed else row.stage

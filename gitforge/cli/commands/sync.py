@@ -1,0 +1,42 @@
+"""`git forge sync`"""
+
+from typing import Annotated, Literal
+
+from typer import Argument, Option
+
+from gitforge.cli.options import (
+    Json,
+    opened,
+)
+from gitforge.cli.terminal import Terminal
+from gitforge.store.sync import Synced, sync
+from gitforge.text import some
+
+Remote = Annotated[str | None, Argument(help="By default the one that git push would use.")]
+Only = Annotated[str | None, Option(metavar="SCOPE", help="Only this scope, even if it is an unsealed draft.")]
+Keep = Annotated[Literal["ours", "theirs"] | None, Option(help="Whose edits win where they are rivals.")]
+FetchOnly = Annotated[bool, Option("--fetch-only", help="Push nothing.")]
+
+
+def command(
+    remote: Remote = None, scope: Only = None, keep: Keep = None, fetch_only: FetchOnly = False, as_json: Json = False
+) -> int:
+    """Fetch, merge and push scopes."""
+    store, terminal = opened(as_json)
+    synced = sync(store, remote, scope, keep, push=not fetch_only)
+    _show(terminal, synced)
+    if synced.problems:
+        return terminal.finish(synced, passed=False)
+    terminal.say(f"Fetched from {synced.remote}" if fetch_only else f"In step with {synced.remote}", "good")
+    return terminal.finish(synced, "git forge list")
+
+
+def _show(terminal: Terminal, synced: Synced) -> None:
+    renamed = (f"{old} is now {new}: {synced.remote} has another of that name" for old, new in synced.renamed.items())
+    kept = (f"{name} is a draft; to send it: git forge sync --scope {name}" for name in synced.drafts)
+    terminal.row("Received", some(synced.received, 10))
+    terminal.field("Renamed", renamed, "wait")
+    terminal.row("Sent", some(synced.sent, 10))
+    terminal.field("Kept", kept, most=5)
+    for name, problem in synced.problems.items():
+        terminal.note(f"git forge: {name}: {problem}", None)

@@ -1,0 +1,38 @@
+"""Rows that several commands show."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from gitforge.cli.terminal import Terminal
+from gitforge.store.amendments import Amendment
+from gitforge.text import some
+
+
+def show_bounds(terminal: Terminal, allow: Sequence[str], deny: Sequence[str]) -> None:
+    terminal.row("Allowed", "  ".join(allow))
+    terminal.row("Denied", "  ".join(deny))
+
+
+def show_proofs(terminal: Terminal, units: Iterable[Mapping[str, Any]], setup: Iterable[str] = ()) -> None:
+    """Every command, in full: agreeing to a run is agreeing to run these."""
+    units_by_command: dict[str, list[str]] = {}
+    for unit in units:
+        for command in unit.get("proof") or ["a person signs off"]:
+            units_by_command.setdefault(command, []).append(unit["id"])
+    terminal.field("Setup", setup)
+    if len(units_by_command) == 1:
+        terminal.field("Proof", units_by_command)
+    else:
+        terminal.field("Proof", (f"{command}   ({some(ids)})" for command, ids in units_by_command.items()))
+
+
+def show_overlaps(terminal: Terminal, overlaps: Mapping[str, list[str]], most: int) -> None:
+    terminal.field("Overlap", (f"{scope}: {' '.join(shared)}" for scope, shared in overlaps.items()), "wait", most)
+
+
+def show_amendments(terminal: Terminal, amendments: list[Amendment]) -> None:
+    lines = []
+    for amendment in amendments:
+        lines.append(f"{amendment.why} ({amendment.by})")
+        lines += [f"  {change}" for change in amendment.changes]
+    terminal.field("Amended", lines, "wait")

@@ -1,0 +1,68 @@
+"""One pass through the gates: what is judged, whom the gates may ask, and what they have found so far."""
+
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gitforge.gates.bench import Bench
+from gitforge.gates.outcomes import Validated
+from gitforge.gates.run import Run
+from gitforge.store.work import Work
+from gitforge.text import Progress
+
+
+class Destination(NamedTuple):
+    remote: str
+    branch: str
+
+    def __str__(self) -> str:
+        return f"{self.remote}/{self.branch}"
+
+    @property
+    def ref(self) -> str:
+        return f"refs/heads/{self.branch}"
+
+    @property
+    def tracking_ref(self) -> str:
+        return f"refs/remotes/{self}"
+
+
+class Person:
+    """Whom the gates show and ask. This one is away, and so agrees to nothing; a front end overrides the methods."""
+
+    def can_answer(self) -> bool:
+        return False
+
+    def sees_verdict(self, validated: Validated) -> None:
+        """Called after each validation."""
+
+    def sees_change(self, run: Run, work: Work) -> None:
+        """Called once the work is proven, before it is published."""
+
+    def has_checked(self, units: list[str]) -> bool:
+        """Whether they sign off these units, which no command can decide."""
+        return False
+
+    def approves(self, tree: str, destination: Destination) -> bool:
+        return False
+
+    def lets_replace(self) -> bool:
+        """Whether a push may replace their own commits from before a rebase."""
+        return False
+
+
+@dataclass
+class Case:
+    run: Run  # a gate that records something replaces it
+    work: Work
+    person: Person
+    progress: Progress
+    cleanup: ExitStack  # closed when the last gate has ruled
+    may_push: bool
+    remote: str | None = None
+
+    stopped_by: dict[str, str] = field(default_factory=dict)  # the gates that it has not passed, with their reasons
+    bench: Bench | None = None  # where the proofs have run, if they had to
+    validated: Validated | None = None
+    parked: bool = False  # it lacks nothing but a person's approval
+    pushed_to: Destination | None = None

@@ -1,0 +1,46 @@
+"""Takes a scope's work through the gates, in order."""
+
+from collections.abc import Collection
+from contextlib import ExitStack
+
+from gitforge.gates import council, proof, publish, push, validator
+from gitforge.gates.case import Case, Person
+from gitforge.gates.gate import Gate, Standing
+from gitforge.gates.run import Run
+from gitforge.store.work import Work
+from gitforge.text import Progress, quiet
+
+GATES: tuple[Gate, ...] = (
+    push.GATE,
+    council.GATE,
+    proof.GATE,
+    validator.GATE,
+    publish.GATE,
+)
+
+
+def _through_gates(case: Case) -> Case:
+    with case.cleanup:
+        for gate in GATES:
+            ruling = gate.rule(case)
+            if ruling.standing is not Standing.PASSED:
+                case.stopped_by[gate.name] = ruling.reason
+    return case
+
+
+def resume(run: Run, work: Work, person: Person, progress: Progress = quiet) -> Case:
+    """Goes as far as it can without pushing. Proven work is left parked, for a person's approval."""
+    return _through_gates(Case(run, work, person, progress, ExitStack(), may_push=False))
+
+
+def publish_work(
+    run: Run,
+    work: Work,
+    person: Person,
+    progress: Progress = quiet,
+    remote: str | None = None,
+    sign_off: Collection[str] = (),
+) -> Case:
+    """Goes all the way: what is missing is proven, the person is asked, and the work is pushed with its scope."""
+    run = validator.sign_off(run, work, sign_off)
+    return _through_gates(Case(run, work, person, progress, ExitStack(), may_push=True, remote=remote))
