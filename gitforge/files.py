@@ -10,10 +10,12 @@ from gitforge.text import MAX_FILE_BYTES, decode
 
 def read_file(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
     """Reads a user's file; `-` is standard input."""
-    piped = path == "-"
     try:
-        with open(0 if piped else path, "rb", closefd=not piped) as file:
-            return decode(file.read(limit), "standard input" if piped else str(path), limit)
+        if path == "-":
+            with open(0, "rb", closefd=False) as file:
+                return decode(file.read(limit), "standard input", limit)
+        with open(path, "rb") as file:
+            return decode(file.read(limit), str(path), limit)
     except OSError as error:
         raise ForgeError(f"cannot read {path}: {error.strerror}", "Check the path.") from None
 

@@ -10,7 +10,7 @@ Metrics = Mapping[str, object]
 
 
 def _is_number(value: object) -> bool:
-    return isinstance(value, int | float) and value == value
+    return isinstance(value, int | float) and value == value  # NaN alone differs from itself
 
 
 class Check(NamedTuple):
@@ -20,7 +20,8 @@ class Check(NamedTuple):
 
     def holds(self, metrics: Metrics) -> bool:
         """False for a missing or NaN metric, and for a malformed check."""
-        actual, compare = metrics.get(str(self.metric)), OPS.get(str(self.op))
+        actual = metrics.get(str(self.metric))
+        compare = OPS.get(str(self.op))
         if compare is None or not _is_number(actual) or not _is_number(self.value):
             return False
         return bool(compare(actual, self.value))  # type: ignore[arg-type]
@@ -64,24 +65,20 @@ class Lifecycle(NamedTuple):
 
     def with_checks(self, extra: Iterable[tuple[str, Check]]) -> "Lifecycle":
         """Adds `(stage, check)` pairs. One for an unknown stage guards the first stage, so it is never lost."""
-        placed = [(name if name in self.names else self.names[0], check) for name, check in extra]
-        return Lifecycle(
-            tuple(
-                Stage(stage.name, stage.checks + tuple(check for name, check in placed if name == stage.name))
-                for stage in self.stages
-            )
-        )
+        added: dict[str, list[Check]] = {name: [] for name in self.names}
+        for name, check in extra:
+            added[name if name in self.names else self.names[0]].append(check)
+        return Lifecycle(tuple(Stage(stage.name, (*stage.checks, *added[stage.name])) for stage in self.stages))
 
     def check(self, stage: str, metrics: Metrics) -> GateResult:
         """Every failed check on the way to `stage`, its own included."""
         if stage not in self.names:
             return GateResult(stage, (Failure(stage, Check("known_stage", "eq", 1), 0),))
-        failures = (
-            Failure(passed.name, check, metrics.get(str(check.metric)))
-            for passed in self.stages[: self.names.index(stage) + 1]
-            for check in passed.checks
-            if not check.holds(metrics)
-        )
+        failures = []
+        for on_the_way in self.stages[: self.names.index(stage) + 1]:
+            for check in on_the_way.checks:
+                if not check.holds(metrics):
+                    failures.append(Failure(on_the_way.name, check, metrics.get(str(check.metric))))
         return GateResult(stage, tuple(failures))
 
     def position(self, metrics: Metrics) -> Position:

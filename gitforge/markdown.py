@@ -19,9 +19,22 @@ if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
-_ITEM = re.compile(r"(?:\[.\] )?\**([A-Z]{1,4}-?\d+(?:\.\d+)*[a-z]?)[:.]?\**[:.]?(?: (.*))?$", re.IGNORECASE)
-_FIELD = re.compile(r"\**([A-Za-z]+)\**:\**(?: (.*))?$")
-_SPAN = re.compile(r"(?<![`\\])(`++)(.+?)(?<!`)\1(?!`)")
+_ITEM = re.compile(
+    r"""
+    (?:\[.\][ ])?                                       # a box
+    \** (?P<id>[A-Z]{1,4}-?\d+(?:\.\d+)*[a-z]?)         # R1, FR-001 or T2.1a, perhaps in bold
+    [:.]? \** [:.]?
+    (?:[ ](?P<text>.*))? $
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_FIELD = re.compile(r"\**(?P<key>[A-Za-z]+)\**:\**(?: (?P<value>.*))?$")
+_SPAN = re.compile(r"(?<![`\\])(?P<fence>`++)(?P<code>.+?)(?<!`)(?P=fence)(?!`)")
+_COMMENT = r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->"
+
+# How deep markdown-it nests the tokens of a list that is not inside anything else
+_ITEM_LEVEL = 1
+_SUB_ITEM_TEXT_LEVEL = 5
 
 
 @dataclass(frozen=True)
@@ -58,13 +71,15 @@ class Document:
 
     def section(self, title: str) -> Section:
         """Sections of one title count as one, whatever their letter case."""
-        found = [section for section in self.sections if section.title.casefold() == title.casefold()]
-        return Section(
-            title,
-            tuple(item for section in found for item in section.items),
-            "\n\n".join(section.prose for section in found if section.prose),
-            tuple(line for section in found for line in section.loose),
-        )
+        items: list[Item] = []
+        prose = []
+        loose: list[int] = []
+        for section in self.sections:
+            if section.title.casefold() == title.casefold():
+                items += section.items
+                prose.append(section.prose)
+                loose += section.loose
+        return Section(title, tuple(items), "\n\n".join(filter(None, prose)), tuple(loose))
 
     def items(self, *titles: str) -> tuple[Item, ...]:
         return tuple(item for title in titles for item in self.section(title).items)
@@ -78,7 +93,8 @@ def item(name: str, text: str, **fields: str) -> Item:
 
 def document(title: str, *sections: Section, intro: str = "") -> Document:
     """A document without its empty sections."""
-    return Document(one_line(title).strip("# "), tuple(s for s in sections if s.items or s.prose), intro)
+    kept = tuple(section for section in sections if section.items or section.prose)
+    return Document(one_line(title).strip("# "), kept, intro)
 
 
 def _inline(text: str) -> str:
@@ -88,13 +104,15 @@ def _inline(text: str) -> str:
 
 def _fence(text: str) -> str:
     """More backticks than any run of them in the text."""
-    return "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    longest_run = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * (longest_run + 1)
 
 
 def span(text: str) -> str:
     fence = _fence(text)
-    pad = " " if text[:1] in "` " or text[-1:] in "` " else ""
-    return f"{fence}{pad}{text}{pad}{fence}"
+    if not text or text[0] in "` " or text[-1] in "` ":
+        return f"{fence} {text} {fence}"
+    return f"{fence}{text}{fence}"
 
 
 def span_list(texts: Iterable[str]) -> str:
@@ -102,8 +120,12 @@ def span_list(texts: Iterable[str]) -> str:
 
 
 def spans(text: str) -> list[str]:
-    found = (match[2] for match in _SPAN.finditer(text))
-    return [body[1:-1] if body[0] == body[-1] == " " and body.strip() else body for body in found]
+    return [_unpadded(match["code"]) for match in _SPAN.finditer(text)]
+
+
+def _unpadded(code: str) -> str:
+    is_padded = code.startswith(" ") and code.endswith(" ") and not code.isspace()
+    return code[1:-1] if is_padded else code
 
 
 def without_spans(text: str) -> str:
@@ -112,7 +134,7 @@ def without_spans(text: str) -> str:
 
 def fenced(text: str) -> str:
     fence = _fence(text).ljust(3, "`")
-    return f"{fence}\n{text.rstrip(chr(10))}\n{fence}"
+    return "\n".join([fence, text.rstrip("\n"), fence])
 
 
 def quoted(text: str) -> str:
@@ -134,7 +156,7 @@ def blocks(text: str) -> list[Token]:
 
 def without_comments(text: str) -> str:
     """Drops the hints that forms and templates leave in HTML comments."""
-    return re.sub(r"(?ms)^[ \t]*<!--(?:(?!<!--).)*?-->", "", text)
+    return re.sub(_COMMENT, "", text)
 
 
 def lines_of(token: Token) -> range:
@@ -156,64 +178,95 @@ def _item_lines(items: Iterable[Item]) -> Iterator[str]:
 
 @lru_cache(maxsize=32)
 def read(text: str, name: str = "") -> Document:
-    lines, tokens = re.split(r"\r\n?|\n", text), blocks(text)
+    """`name` is the file's, for messages."""
+    lines = re.split(r"\r\n?|\n", text)
+    tokens = blocks(text)
     _refuse_open_fence(tokens, lines, name)
-    title, parts, taken = "", [_Part("", 0)], set[int]()
-    for at, token in enumerate(tokens):
-        if token.type == "heading_open" and token.level == 0 and token.markup in ("#", "##"):
-            heading = tokens[at + 1].content
-            if token.markup == "##":
-                parts.append(_Part(heading.rstrip(":"), lines_of(token).start))
-            elif title or len(parts) > 1:
-                continue
-            else:
-                title = heading
-            taken.update(lines_of(token))
-        elif token.type == "list_item_open" and token.level == 1 and len(parts) > 1:
-            if found := _read_item(tokens, at, taken):
-                parts[-1].items.append(found)
-            else:
-                parts[-1].loose.append(lines_of(token).start + 1)
-    ends = [part.start for part in parts[1:]] + [len(lines)]
-    prose = [
-        "\n".join(lines[n] for n in range(part.start, end) if n not in taken).strip("\n")
-        for part, end in zip(parts, ends, strict=True)
-    ]
-    sections = (
-        Section(part.title, tuple(part.items), rest if rest.strip() else "", tuple(part.loose))
-        for part, rest in zip(parts[1:], prose[1:], strict=True)
-    )
-    return Document(title, tuple(sections), prose[0])
+    return _Reader(tokens, lines).document()
 
 
 @dataclass
-class _Part:
+class _OpenSection:
     title: str
     start: int
     items: list[Item] = field(default_factory=list)
     loose: list[int] = field(default_factory=list)
 
 
-def _read_item(tokens: list[Token], at: int, taken: set[int]) -> Item | None:
-    if tokens[at + 1].type != "paragraph_open" or not (head := _ITEM.match(_inline(tokens[at + 2].content))):
-        return None
-    taken.update(lines_of(tokens[at + 1]))
-    fields, cursor = [], at + 3
-    while (token := tokens[cursor]).level > 1:
-        in_sub_item = token.type == "inline" and token.level == 5 and tokens[cursor - 2].type == "list_item_open"
-        if in_sub_item and (pair := _FIELD.match(_inline(token.content))):
-            fields.append((pair[1].lower(), pair[2] or ""))
-            taken.update(lines_of(token))
-        cursor += 1
-    return Item(head[1].upper(), (head[2] or "").strip(), tuple(fields), lines_of(tokens[at]).start + 1)
+class _Reader:
+    """Takes the title, the headings, the items and their fields. The lines that are left are prose."""
+
+    def __init__(self, tokens: list[Token], lines: list[str]) -> None:
+        self._tokens = tokens
+        self._lines = lines
+        self._taken: set[int] = set()
+        self._title = ""
+        self._sections: list[_OpenSection] = []
+
+    def document(self) -> Document:
+        for index, token in enumerate(self._tokens):
+            if token.type == "heading_open" and token.level == 0:
+                self._take_heading(token, self._tokens[index + 1].content)
+            elif token.type == "list_item_open" and token.level == _ITEM_LEVEL and self._sections:
+                self._take_item(index, self._sections[-1])
+
+        edges = [*(section.start for section in self._sections), len(self._lines)]
+        sections = []
+        for section, end in zip(self._sections, edges[1:], strict=True):
+            prose = self._prose(section.start, end)
+            if prose.isspace():
+                prose = ""
+            sections.append(Section(section.title, tuple(section.items), prose, tuple(section.loose)))
+        return Document(self._title, tuple(sections), intro=self._prose(0, edges[0]))
+
+    def _prose(self, start: int, end: int) -> str:
+        left = (self._lines[number] for number in range(start, end) if number not in self._taken)
+        return "\n".join(left).strip("\n")
+
+    def _take_heading(self, opening: Token, text: str) -> None:
+        if opening.markup == "##":
+            self._sections.append(_OpenSection(text.rstrip(":"), lines_of(opening).start))
+            self._taken.update(lines_of(opening))
+        elif opening.markup == "#" and not self._title and not self._sections:
+            self._title = text
+            self._taken.update(lines_of(opening))
+
+    def _take_item(self, index: int, section: _OpenSection) -> None:
+        opening, paragraph, inline = self._tokens[index : index + 3]
+        line = lines_of(opening).start + 1
+        head = _ITEM.match(_inline(inline.content)) if paragraph.type == "paragraph_open" else None
+        if head is None:
+            section.loose.append(line)
+            return
+        self._taken.update(lines_of(paragraph))
+        text = (head["text"] or "").strip()
+        section.items.append(Item(head["id"].upper(), text, self._take_fields(index + 3), line))
+
+    def _take_fields(self, index: int) -> tuple[tuple[str, str], ...]:
+        """The `key: value` sub-items, from this token to the end of its item."""
+        fields = []
+        while self._tokens[index].level > _ITEM_LEVEL:
+            token = self._tokens[index]
+            pair = _FIELD.match(_inline(token.content)) if self._opens_sub_item(index) else None
+            if pair:
+                fields.append((pair["key"].lower(), pair["value"] or ""))
+                self._taken.update(lines_of(token))
+            index += 1
+        return tuple(fields)
+
+    def _opens_sub_item(self, index: int) -> bool:
+        token = self._tokens[index]
+        is_text = token.type == "inline" and token.level == _SUB_ITEM_TEXT_LEVEL
+        return is_text and self._tokens[index - 2].type == "list_item_open"
 
 
 def _refuse_open_fence(tokens: list[Token], lines: list[str], name: str) -> None:
-    last = tokens[-1] if tokens else None
-    if last and last.type == "fence":
-        rows = lines_of(last)
-        if len(rows) < 2 or not lines[rows[-1]].strip().startswith(last.markup):
-            raise ForgeError(f"{name}:{rows.start + 1}: this code fence never ends", f"Close it with {last.markup}")
+    if not tokens or tokens[-1].type != "fence":
+        return
+    fence = tokens[-1].markup
+    rows = lines_of(tokens[-1])
+    if len(rows) < 2 or not lines[rows[-1]].strip().startswith(fence):
+        raise ForgeError(f"{name}:{rows.start + 1}: this code fence never ends", f"Close it with {fence}")
 
 
 def shape_problems(doc: Document, shape: Mapping[str, Mapping[str, bool]]) -> Iterator[tuple[int, str]]:
@@ -230,10 +283,19 @@ def shape_problems(doc: Document, shape: Mapping[str, Mapping[str, bool]]) -> It
             if entry.id in seen:
                 yield entry.line, f"the id {entry.id} is used twice; give each item its own"
             seen.add(entry.id)
-            if not entry.text:
-                yield entry.line, f"{entry.id} has no text; say what it is"
-            for key, value in entry.fields:
-                if key not in keys:
-                    yield (entry.line, f"{entry.id} has the unknown key {key!r}; use {', '.join(keys) or 'none'}")
-                elif keys[key] and without_spans(value).replace(" and ", " ").strip(" ,;"):
-                    yield entry.line, f"{entry.id}'s {key} must be code spans, as in '{key}: `one`, `two`'"
+            for problem in _item_problems(entry, keys):
+                yield entry.line, problem
+
+
+def _item_problems(entry: Item, keys: Mapping[str, bool]) -> Iterator[str]:
+    if not entry.text:
+        yield f"{entry.id} has no text; say what it is"
+    for key, value in entry.fields:
+        if key not in keys:
+            yield f"{entry.id} has the unknown key {key!r}; use {', '.join(keys) or 'none'}"
+        elif keys[key] and not _is_span_list(value):
+            yield f"{entry.id}'s {key} must be code spans, as in '{key}: `one`, `two`'"
+
+
+def _is_span_list(value: str) -> bool:
+    return not without_spans(value).replace(" and ", " ").strip(" ,;")

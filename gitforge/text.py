@@ -13,8 +13,10 @@ Progress = Callable[[str], None]
 
 # C0 and C1 controls (less tab and newline), bidi overrides, and the surrogates of undecodable file names.
 _UNSAFE = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-# A control sequence, such as a colour; a command to the terminal, such as a link or a title; a character set.
-_ESCAPE_SEQUENCE = r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z0-9])"
+_CONTROL_SEQUENCE = r"\[[0-?]*[ -/]*[@-~]"  # such as a colour
+_TERMINAL_COMMAND = r"\][^\x07\x1b\n]*(?:\x07|\x1b\\)"  # such as a link or a title
+_CHARACTER_SET = r"\([A-Z0-9]"
+_ESCAPE_SEQUENCE = rf"\x1b(?:{_CONTROL_SEQUENCE}|{_TERMINAL_COMMAND}|{_CHARACTER_SET})"
 
 
 def quiet(_: str) -> None:
@@ -63,16 +65,18 @@ def one_line(text: str, width: int | None = None) -> str:
     line = printable(" ".join(text.split()))
     if width is None or len(line) <= width:
         return line
-    return line[: width - 1].rsplit(" ", 1)[0].rstrip(",;:") + "…"
+    whole_words = line[: width - 1].rsplit(" ", 1)[0]
+    return whole_words.rstrip(",;:") + "…"
 
 
 def title_of(text: str, width: int) -> str:
     """The first line of a prompt or a goal, less any heading mark."""
-    return one_line(text.strip().partition("\n")[0].lstrip("# "), width)
+    first_line = text.strip().partition("\n")[0]
+    return one_line(first_line.lstrip("# "), width)
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def some(names: Iterable[str], most: int = 5) -> str:
@@ -88,7 +92,9 @@ def as_data(value: Any) -> Any:
         value = value._asdict()
     if isinstance(value, dict):
         return {key: as_data(inner) for key, inner in value.items()}
-    return list(map(as_data, value)) if isinstance(value, list | tuple) else value
+    if isinstance(value, list | tuple):
+        return [as_data(inner) for inner in value]
+    return value
 
 
 def explain(error: BaseException) -> tuple[str, int]:
