@@ -3,16 +3,22 @@
 import re
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import product
 
 MAX_PATTERN_LENGTH = 1000
 
 _SPECIAL = frozenset("*?[\\")
-_TOKEN = r"(?s)\\.|\[[!^]?+\]?+[^\]]*\]|."
+# Hooks load this module, so its regular expressions are compiled only when they are used.
+_ESCAPED = r"\\."
+_CLASS = r"\[[!^]?+\]?+[^\]]*\]"
+_TOKEN = rf"(?s){_ESCAPED}|{_CLASS}|."
+_RANGE_IN_CLASS = r"(?s)\\?(.)(?:-\\?(.))?"
+_NEEDS_ESCAPE = r"[*?\[\]{}\\]|^[! ]| $"
 
 
 def escape(path: str) -> str:
     """The pattern for exactly this path."""
-    return re.sub(r"[*?\[\]{}\\]|^[! ]| $", r"\\\g<0>", path)
+    return re.sub(_NEEDS_ESCAPE, r"\\\g<0>", path)
 
 
 def is_literal(pattern: str) -> bool:
@@ -24,7 +30,7 @@ def named_path(pattern: str) -> str | None:
     if is_literal(pattern):
         return pattern.rstrip("/")
     tokens = re.findall(_TOKEN, pattern)
-    if any(token in "*?" or token[0] == "[" for token in tokens):
+    if any(token in ("*", "?") or token.startswith("[") for token in tokens):
         return None
     return "".join(token[-1] for token in tokens).rstrip("/")
 
@@ -37,54 +43,77 @@ def example(pattern: str) -> str:
 def problem(pattern: str) -> str | None:
     """Why a pattern is refused, with the right spelling; None for a good one."""
     names = pattern.rstrip("/").split("/")
-    bare = re.sub(r"(?s)\\.", "_", pattern) if "\\" in pattern else pattern
+    unescaped = re.sub(f"(?s){_ESCAPED}", "_", pattern) if "\\" in pattern else pattern
     if not pattern.strip():
         return "a pattern cannot be empty; name a path from the repository's root"
     if len(pattern) > MAX_PATTERN_LENGTH:
         return f"a pattern may have at most {MAX_PATTERN_LENGTH} characters"
-    if bare != bare.strip():
+    if unescaped != unescaped.strip():
         return f"{pattern!r} has space around it; write {pattern.strip()!r}"
-    if pattern[0] == "!":
+    if pattern.startswith("!"):
         return f"{pattern!r} starts with '!'; put {pattern[1:]!r} in deny"
     if ".." in names:
         return f"{pattern!r} holds '..'; write the path from the repository's root"
     if "" in names or "." in names:
         right = "/".join(name for name in names if name not in ("", ".")) or "**"
         return f"{pattern!r} is not a plain path from the repository's root; write {right!r}"
-    if "{" in bare or "}" in bare:
-        choice = re.search(r"\{([^{}]*)\}", pattern)
-        spelled = [pattern.replace(choice[0], word) for word in choice[1].split(",")] if choice else []
-        return f"{pattern!r} has braces; write a pattern for each choice {spelled or ''}, or escape them"
+    if "{" in unescaped or "}" in unescaped:
+        return f"{pattern!r} has braces; write a pattern for each choice {_choices(pattern) or ''}, or escape them"
     if is_literal(pattern):
         return None
-    if any(token[0] == "\\" and token[1:].isalnum() for token in re.findall(_TOKEN, pattern)):
-        return f"{pattern!r} has a backslash between folders; write {pattern.replace(chr(92), '/')!r}"
-    if any("**" in name and name != "**" for name in bare.split("/")):
-        right = re.sub(r"\*\*+(?=[^/])", "**/*", re.sub(r"(?<=[^/*])\*\*+", "*", pattern))
-        return f"{pattern!r} has '**' inside a name; write {right!r}"
+    if any(token.startswith("\\") and token[1:].isalnum() for token in re.findall(_TOKEN, pattern)):
+        right = pattern.replace("\\", "/")
+        return f"{pattern!r} has a backslash between folders; write {right!r}"
+    if any("**" in name and name != "**" for name in unescaped.split("/")):
+        return f"{pattern!r} has '**' inside a name; write {_with_globstars_apart(pattern)!r}"
     return None
 
 
+def _choices(pattern: str) -> list[str]:
+    """What a shell would make of the first pair of braces."""
+    braces = re.search(r"\{([^{}]*)\}", pattern)
+    if braces is None:
+        return []
+    return [pattern.replace(braces[0], word) for word in braces[1].split(",")]
+
+
+def _with_globstars_apart(pattern: str) -> str:
+    """`a**` becomes `a*`, and `**a` becomes `**/*a`."""
+    pattern = re.sub(r"(?<=[^/*])\*\*+", "*", pattern)
+    return re.sub(r"\*\*+(?=[^/])", "**/*", pattern)
+
+
 def _class_regex(token: str) -> str:
-    negated = token[1] in "!^"
-    spans = re.findall(r"(?s)\\?(.)(?:-\\?(.))?", token[1 + negated : -1])
-    body = "".join(f"{re.escape(low)}-{re.escape(high or low)}" for low, high in spans if low <= (high or low))
-    if not body:
-        return "[^/]" if negated else "(?!)"
-    return f"(?!/)[{'^' * negated}{body}]"
+    inside = token[1:-1]
+    is_negated = inside[0] in "!^"
+    if is_negated:
+        inside = inside[1:]
+    ranges = ""
+    for low, high in re.findall(_RANGE_IN_CLASS, inside):
+        high = high or low
+        if low <= high:
+            ranges += f"{re.escape(low)}-{re.escape(high)}"
+    if is_negated:
+        return f"[^/{ranges}]"
+    return f"(?!/)[{ranges}]" if ranges else "(?!)"
 
 
 def _name_regex(name: str) -> str:
-    runs = [""]
+    """Matches one name of a path, and the slash after it."""
+    runs = [""]  # what stands between the stars
     for token in re.findall(_TOKEN, name):
         if token == "*":
             runs.append("")
-        elif token[0] == "[" and len(token) > 2:
+        elif token == "?":
+            runs[-1] += "[^/]"
+        elif token.startswith("[") and len(token) > 2:
             runs[-1] += _class_regex(token)
         else:
-            runs[-1] += "[^/]" if token == "?" else re.escape(token[-1])
-    middle = "".join(f"(?>[^/]*?{run})" for run in runs[1:-1])
-    return runs[0] + middle + (f"[^/]*{runs[-1]}" if len(runs) > 1 else "") + "/"
+            runs[-1] += re.escape(token[-1])
+    if len(runs) == 1:
+        return f"{runs[0]}/"
+    first, *middle, last = runs
+    return first + "".join(f"(?>[^/]*?{run})" for run in middle) + f"[^/]*{last}/"
 
 
 @lru_cache(maxsize=4096)
@@ -97,13 +126,14 @@ def _regex(pattern: str) -> re.Pattern[str]:
     names = pattern.split("/")
     if names[-1] == "**":
         names[-1] = "*"
-    runs = [""]
+    runs = [""]  # what stands between the globstars
     for name in names:
         if name == "**":
             runs.append("")
         else:
             runs[-1] += _name_regex(name)
-    return re.compile(runs[0] + "".join(f"(?>(?:[^/]+/)*?{run})" for run in runs[1:]))
+    first, *later = runs
+    return re.compile(first + "".join(f"(?>(?:[^/]+/)*?{run})" for run in later))
 
 
 def matches(pattern: str, path: str) -> bool:
@@ -119,15 +149,19 @@ def matches(pattern: str, path: str) -> bool:
 
 
 def matching(pattern: str, paths: Iterable[str]) -> list[str]:
-    start = re.split(r"[*?\[\\]", pattern.rstrip("/"), maxsplit=1)[0]
-    return [path for path in paths if path.startswith(start) and matches(pattern, path)]
+    literal_start = re.split(r"[*?\[\\]", pattern.rstrip("/"), maxsplit=1)[0]
+    return [path for path in paths if path.startswith(literal_start) and matches(pattern, path)]
 
 
 def overlap(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
     """The narrower pattern of each pair in which one holds the other."""
-    pairs = [(a, b) for b in theirs for a in ours]
-    shared = (b if matches(a, example(b)) else a if matches(b, example(a)) else None for a, b in pairs)
-    return sorted(set(filter(None, shared)))
+    shared = set()
+    for our, their in product(ours, theirs):
+        if matches(our, example(their)):
+            shared.add(their)
+        elif matches(their, example(our)):
+            shared.add(our)
+    return sorted(shared - {""})
 
 
 class Bounds:
@@ -144,7 +178,9 @@ class Bounds:
         """The rule that keeps a path out; None if it is inside."""
         if pattern := self.denied_by(path):
             return f"denied by {pattern}"
-        return None if any(matches(pattern, path) for pattern in self.allow) else "not in allow"
+        if not any(matches(pattern, path) for pattern in self.allow):
+            return "not in allow"
+        return None
 
     def admits(self, path: str) -> bool:
         return self.objection(path) is None

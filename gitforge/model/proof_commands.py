@@ -8,6 +8,11 @@ PLACEHOLDERS = ("{changed_tests}", "{changed_packages}", "{changed_classes}")
 
 _HARMLESS = {"true", ":", "echo", "printf", "sleep", "pwd", "date", "cd", "yes", "exit"}
 _FILTERS = {"cat", "tee", "head", "tail", "sort", "wc"}
+_INTERPRETER = r"(ba|z)?sh|python[\d.]*|node|ruby|perl|pytest"
+_ASSIGNMENT_OR_BRACKET = r"\w+=|[()]$"
+_LIKE_A_PLACEHOLDER = r"(?<!\$)\{changed[^{}]*\}"
+_SINGLE_QUOTED = r"'[^']*'"
+_DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
 
 
 def needs_tests(command: str) -> bool:
@@ -19,7 +24,8 @@ def in_folder(folder: str, command: str) -> str:
 
 
 def shell_words(command: str) -> list[str]:
-    lexer = shlex.shlex(command.strip().replace("\\\n", " ").replace("\n", " ; "), posix=True, punctuation_chars=True)
+    on_one_line = command.strip().replace("\\\n", " ").replace("\n", " ; ")
+    lexer = shlex.shlex(on_one_line, posix=True, punctuation_chars=True)
     lexer.whitespace_split = True
     try:
         return list(lexer)
@@ -29,21 +35,29 @@ def shell_words(command: str) -> list[str]:
 
 def scripts(command: str) -> set[str]:
     """The files that a command runs, as opposed to those that it only looks at."""
-    found, folder = set(), ""
+    paths = set()
+    folder = ""
     for program, *arguments in _split(shell_words(command), {"&&", "||", ";", "|"}):
         if program == "cd" and arguments:
             folder = posixpath.join(folder, arguments[0])
-        interprets = re.fullmatch(r"(ba|z)?sh|python[\d.]*|node|ruby|perl|pytest", posixpath.basename(program))
-        run = [word for word in arguments if word[:1] != "-"][:1] if interprets and "-m" not in arguments else []
-        found |= {posixpath.normpath(posixpath.join(folder, word)) for word in (program, *run)}
-    return found
+        for word in (program, *_interpreted(program, arguments)):
+            paths.add(posixpath.normpath(posixpath.join(folder, word)))
+    return paths
+
+
+def _interpreted(program: str, arguments: list[str]) -> list[str]:
+    """The script that an interpreter is given, if any."""
+    if not re.fullmatch(_INTERPRETER, posixpath.basename(program)) or "-m" in arguments:
+        return []
+    operands = [word for word in arguments if not word.startswith("-")]
+    return operands[:1]
 
 
 def placeholder_problem(command: str) -> str | None:
-    for name in re.findall(r"(?<!\$)\{changed[^{}]*\}", command):
+    for name in re.findall(_LIKE_A_PLACEHOLDER, command):
         if name not in PLACEHOLDERS:
             return f"{name} is no placeholder; use one of {', '.join(PLACEHOLDERS)}"
-    for quoted in re.findall(r"""'[^']*'|"(?:[^"\\]|\\.)*\"""", command):
+    for quoted in re.findall(f"{_SINGLE_QUOTED}|{_DOUBLE_QUOTED}", command):
         if needs_tests(quoted) and quoted[1:-1] not in PLACEHOLDERS:
             return "a placeholder is inside quotes, where file names would not stay text; move it outside them"
     return None
@@ -60,9 +74,15 @@ def _split(words: list[str], separators: set[str]) -> list[list[str]]:
 
 
 def _always_succeeds(pipeline: list[str]) -> bool:
-    stages = _split(pipeline, {"|"}) or [["true"]]
-    program, *arguments = [word for word in stages[-1] if not re.match(r"\w+=|[()]$", word)] or ["true"]
-    program = program.rpartition("/")[2]
+    """A pipeline exits as its last stage does."""
+    stages = _split(pipeline, {"|"})
+    if not stages:
+        return True
+    words = [word for word in stages[-1] if not re.match(_ASSIGNMENT_OR_BRACKET, word)]
+    if not words:
+        return True
+    program, *arguments = words
+    program = posixpath.basename(program)
     if program in ("sh", "bash") and arguments[:1] == ["-c"] and len(arguments) > 1:
         return cannot_fail(arguments[1])
     if program == "exit":
@@ -78,7 +98,13 @@ def cannot_fail(command: str) -> bool:
     if words[0] == "set" or "pipefail" in words:
         return False
     statements = _split(words, {";"})
-    if any(word == "exit" for statement in statements[:-1] for word in statement):
+    if not statements:
+        return True
+    *earlier, last = statements
+    if any("exit" in statement for statement in earlier):
         return False
-    choices = _split(statements[-1], {"||"}) if statements else [["true"]]
-    return any(all(map(_always_succeeds, _split(choice, {"&&"}))) for choice in choices)
+    for choice in _split(last, {"||"}):
+        pipelines = _split(choice, {"&&"})
+        if all(map(_always_succeeds, pipelines)):
+            return True
+    return False
