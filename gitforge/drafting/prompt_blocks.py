@@ -1,0 +1,78 @@
+"""Splits a prompt, which may be Markdown or a pasted report, into headings, list items, text and code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitforge import markdown
+from gitforge.text import one_line
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+MAX_BLOCKS = 2000
+
+_UNFENCED_CODE = re.compile(
+    r"""
+    ^\s*(?:
+        Traceback[ ]\( | File[ ]".+",[ ]line[ ]\d   # a Python traceback
+      | at[ ].+:\d+                                 # a frame of JavaScript or Java
+      | >>>[ ] | \$[ ] | In[ ]\[\d+\]               # the prompts of Python, a shell and IPython
+      | panic:[ ] | thread[ ]'                      # a panic of Go or Rust
+    )
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+_ALL_BOLD = re.compile(r"\*\*[^*\n]+\*\*:?")
+_BOX = re.compile(r"^\[.\] ")
+_TICKED_STATEMENT = re.compile(r"\[x\] I\b", re.IGNORECASE)
+# A line that ends without punctuation, before a capital, is a sentence of its own.
+_BREAK_BEFORE_CAPITAL = re.compile(r"(?<![,:(\n])\n(?=[A-Z][a-z]* )")
+
+
+class Kind(Enum):
+    HEADING = auto()
+    ITEM = auto()
+    TICKED = auto()  # an item such as "[x] I have searched the issues"
+    TEXT = auto()
+    CODE = auto()
+
+
+class Block(NamedTuple):
+    kind: Kind
+    text: str  # one line, unless it is code
+
+
+def split(prompt: str) -> list[Block]:
+    blocks = list(_blocks(markdown.blocks(markdown.without_comments(prompt))))
+    if len(blocks) <= MAX_BLOCKS:
+        return blocks
+    pasted_log = "\n".join(block.text for block in blocks[MAX_BLOCKS:])
+    return [*blocks[:MAX_BLOCKS], Block(Kind.CODE, pasted_log)]
+
+
+def _blocks(tokens: list[Token]) -> Iterator[Block]:
+    for index, token in enumerate(tokens):
+        text = token.content
+        if not text.strip():
+            continue
+        if token.type in ("fence", "code_block"):
+            yield Block(Kind.CODE, text.strip("\n"))
+        elif token.type == "inline":
+            in_heading = tokens[index - 1].type == "heading_open"
+            opens_item = tokens[index - 2].type == "list_item_open"
+            yield from _inline_blocks(text, in_heading, opens_item)
+
+
+def _inline_blocks(text: str, in_heading: bool, opens_item: bool) -> list[Block]:
+    if _UNFENCED_CODE.search(text):
+        return [Block(Kind.CODE, text)]
+    if in_heading or _ALL_BOLD.fullmatch(text):
+        return [Block(Kind.HEADING, one_line(text).strip("*: "))]
+    if opens_item:
+        kind = Kind.TICKED if _TICKED_STATEMENT.match(text) else Kind.ITEM
+        return [Block(kind, _BOX.sub("", one_line(text)))]
+    return [Block(Kind.TEXT, one_line(line)) for line in _BREAK_BEFORE_CAPITAL.split(text)]
