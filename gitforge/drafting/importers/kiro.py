@@ -4,46 +4,75 @@ import re
 from pathlib import Path
 
 from gitforge.drafting.importers import pages
-from gitforge.drafting.importers.spec import Requirement, Spec
-
-LOOKS_FOR = "a Kiro spec (requirements.md)"
+from gitforge.drafting.importers.spec import Importer, Requirement, Spec, Task
 
 _LABEL = r"(?:Requirements?|要件|需求|요구사항|Requisitos?)"
+# "Requirement 1: Lock", or "1. Lock"
+_HEADING = rf"^(?:{_LABEL} *(?P<labelled>\d+)|(?P<bare>\d+)\.(?!\d))\W*(?P<title>.*)"
+_BOLD_LABEL = re.compile(r"^\*\*[^*]+\*\*:? *")  # such as "**User Story:**"
+_REFERENCE = re.compile(rf"[_*]*{_LABEL}[_*]*[:：]", re.IGNORECASE)  # such as "_Requirements: 1.1_"
+# "2.1-3.4" spans requirements 2 and 3; the number after the dot is an acceptance criterion.
+_NUMBER = r"(\d{1,3})(?:\.\d+)*"
+_SPAN = re.compile(rf"(?<![\d.]){_NUMBER}(?: *[-–] *{_NUMBER})?")
+
+
+def load(folder: Path) -> Spec | None:
+    file = pages.find(folder, "requirements.md")
+    if file is None:
+        return None
+    blocks = pages.read(file)
+    tasks = [box.task for box in pages.checklist(pages.read_optional(folder, "tasks.md"))]
+    unmapped = []
+    for task in tasks:
+        unmapped += _take_references(task)
+    return Spec(
+        title=folder.name.replace("-", " "),
+        requirements=_requirements(blocks),
+        tasks=pages.in_sequence(tasks),
+        summary=pages.texts(blocks, "^Introduction"),
+        unmapped=unmapped,
+    )
 
 
 def _requirements(blocks: list[pages.Block]) -> list[Requirement]:
-    found: dict[str, Requirement] = {}
+    by_number: dict[str, Requirement] = {}
     for block in blocks:
-        if heading := block.under(rf"^(?:{_LABEL} *(\d+)|(\d+)\.(?!\d))\W*(.*)"):
-            number = heading[1] or heading[2]
-            entry = found.setdefault(number, Requirement(number, heading[3]))
-            if block.depth:
-                entry.accept.append(block.text)
-            elif text := re.sub(r"^\*\*[^*]+\*\*:? *", "", block.text):
-                entry.text = f"{entry.text}: {text}".lstrip(": ")
-    for entry in found.values():
-        entry.text = entry.text or f"Requirement {entry.source}"
-    return list(found.values())
+        heading = block.under(_HEADING)
+        if heading is None:
+            continue
+        number = heading["labelled"] or heading["bare"]
+        requirement = by_number.setdefault(number, Requirement(number, heading["title"]))
+        if block.depth:
+            requirement.accept.append(block.text)
+        elif text := _BOLD_LABEL.sub("", block.text):
+            requirement.text = f"{requirement.text}: {text}".lstrip(": ")
+    for number, requirement in by_number.items():
+        requirement.text = requirement.text or f"Requirement {number}"
+    return list(by_number.values())
 
 
-def load(path: Path) -> Spec | None:
-    if (file := pages.find(path, "requirements.md")) is None:
-        return None
-    blocks = pages.read(file)
-    tasks = [task for task, _ in pages.checklist(pages.read(pages.find(path, "tasks.md")))]
-    spec = Spec(
-        path.name.replace("-", " "),
-        _requirements(blocks),
-        pages.in_sequence(tasks),
-        pages.texts(blocks, "^Introduction"),
-    )
-    for task in tasks:
-        for detail in [text for text in task.details if re.match(rf"(?i)[_*]*{_LABEL}[_*]*[:：]", text)]:
-            task.details.remove(detail)
-            # "2.1-3.4" spans requirements 2 and 3; the number after the dot is an acceptance criterion.
-            spans = re.findall(r"(?<![\d.])(\d{1,3})(?:\.\d+)*(?: *[-–] *(\d{1,3})(?:\.\d+)*)?", detail)
-            task.covers += [str(n) for low, high in spans for n in range(int(low), max(int(low), int(high or low)) + 1)]
-            if not spans:
-                spec.unmapped.append(f"{task.source} names no requirement by number: {detail.strip('_*')}")
-        task.details = [text.strip("_") for text in task.details]
-    return spec
+def _take_references(task: Task) -> list[str]:
+    """Turns the details that list requirements into what the task covers, and returns what did not fit."""
+    details = []
+    unmapped = []
+    for detail in task.details:
+        if not _REFERENCE.match(detail):
+            details.append(detail.strip("_"))
+        elif numbers := _requirement_numbers(detail):
+            task.covers += numbers
+        else:
+            unmapped.append(f"{task.source} names no requirement by number: {detail.strip('_*')}")
+    task.details = details
+    return unmapped
+
+
+def _requirement_numbers(reference: str) -> list[str]:
+    numbers: list[str] = []
+    for start, end in _SPAN.findall(reference):
+        first = int(start)
+        last = max(first, int(end or start))
+        numbers += map(str, range(first, last + 1))
+    return numbers
+
+
+IMPORTER = Importer("a Kiro spec (requirements.md)", load)

@@ -1,7 +1,6 @@
 """Reads other tools' Markdown: paragraphs and list items under their headings, and checklists."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -11,45 +10,81 @@ from gitforge.drafting.importers.spec import MAX_SPEC_BYTES, Task
 from gitforge.files import read_file
 from gitforge.text import as_seen, one_line
 
-_BOX = re.compile(r"\[[ xX~/!?-]?\]\\?\*? *(\S.*)")
-_NUMBER = re.compile(r"\**((?:[A-Z]{1,2}-?)?\d+(?:\.\d+)*[a-z]?)\**[.:)]?\**[.:]? +(.+)")
+_BOX = re.compile(
+    r"""
+    \[ [ xX~/!?-]? \]   # ticked in any way, or not
+    \\?\*?              # Kiro's mark of an optional task
+    [ ]* (?P<text>\S.*)
+    """,
+    re.VERBOSE,
+)
+_NUMBERED = re.compile(
+    r"""
+    \**                                                       # it may be bold
+    (?P<number> (?:[A-Z]{1,2}-?)? \d+ (?:\.\d+)* [a-z]? )     # 1, 2.3a, T001 or AB-4
+    \** [.:)]? \** [.:]?
+    [ ]+ (?P<title>.+)
+    """,
+    re.VERBOSE,
+)
+_BOX_IN_CODE = re.compile(r"^\s*[-*+] (\[.?\].*)", re.MULTILINE)
 
 
 class Block(NamedTuple):
-    headings: tuple[str, ...]
+    headings: tuple[str, ...]  # the outermost first
     text: str
     depth: int  # 0 for a paragraph, 1 for a list item, 2 for one inside it, and so on
 
     def under(self, pattern: str) -> re.Match[str] | None:
         """The innermost heading above it that matches."""
-        return next(filter(None, (re.search(pattern, h, re.IGNORECASE) for h in reversed(self.headings))), None)
+        for heading in reversed(self.headings):
+            if match := re.search(pattern, heading, re.IGNORECASE):
+                return match
+        return None
+
+
+class Box(NamedTuple):
+    """An entry of a checklist."""
+
+    task: Task
+    block: Block
 
 
 def find(folder: Path, name: str) -> Path | None:
     """A file of a folder, whatever its letter case."""
-    files = sorted(folder.iterdir()) if folder.is_dir() else []
-    return next((file for file in files if file.name.lower() == name and file.is_file()), None)
+    if not folder.is_dir():
+        return None
+    return next((file for file in sorted(folder.iterdir()) if file.name.lower() == name and file.is_file()), None)
 
 
-def read(file: Path | None) -> list[Block]:
-    """A missing file reads as empty. A heading is a block with no text."""
-    text = markdown.without_comments(as_seen(read_file(file, MAX_SPEC_BYTES))) if file else ""
-    tokens, found = markdown.blocks(text), []
-    headings: dict[str, str] = {}
+def read_optional(folder: Path, name: str) -> list[Block]:
+    """A missing file reads as empty."""
+    file = find(folder, name)
+    return read(file) if file else []
+
+
+def read(file: Path) -> list[Block]:
+    """A heading is a block with no text."""
+    tokens = markdown.blocks(markdown.without_comments(as_seen(read_file(file, MAX_SPEC_BYTES))))
+    blocks = []
+    headings: dict[str, str] = {}  # by tag, from h1 to h6
     depth = 0
-    for before, token in zip([None, *tokens], tokens, strict=False):
-        depth += {"list_item_open": 1, "list_item_close": -1}.get(token.type, 0)
-        if token.type == "inline" and before and before.type == "heading_open":
-            headings = {tag: h for tag, h in headings.items() if tag < before.tag} | {
-                before.tag: one_line(token.content)
-            }
-            found.append(Block(tuple(headings.values()), "", 0))
+    for index, token in enumerate(tokens):
+        if token.type == "list_item_open":
+            depth += 1
+        elif token.type == "list_item_close":
+            depth -= 1
+        elif token.type == "inline" and tokens[index - 1].type == "heading_open":
+            own_tag = tokens[index - 1].tag
+            headings = {tag: text for tag, text in headings.items() if tag < own_tag}
+            headings[own_tag] = one_line(token.content)
+            blocks.append(Block(tuple(headings.values()), "", 0))
         elif token.type == "inline":
-            found.append(Block(tuple(headings.values()), one_line(token.content), depth))
+            blocks.append(Block(tuple(headings.values()), one_line(token.content), depth))
         elif token.type == "code_block":  # a checklist that was indented too far is still a checklist
-            rows = re.findall(r"(?m)^\s*[-*+] (\[.?\].*)", token.content)
-            found += [Block(tuple(headings.values()), one_line(row), depth + 1) for row in rows]
-    return found
+            for row in _BOX_IN_CODE.findall(token.content):
+                blocks.append(Block(tuple(headings.values()), one_line(row), depth + 1))
+    return blocks
 
 
 def texts(blocks: list[Block], heading: str) -> list[str]:
@@ -60,39 +95,47 @@ def title(blocks: list[Block]) -> str:
     return blocks[0].headings[0] if blocks and blocks[0].headings else ""
 
 
-def plain(text: str) -> str:
+def without_bold(text: str) -> str:
     return text.replace("**", "")
 
 
-def checklist(blocks: list[Block]) -> Iterator[tuple[Task, Block]]:
+def checklist(blocks: list[Block]) -> list[Box]:
     """Each box, ticked or not, with the items below it as its details. A tick is no evidence, and is dropped."""
-    task, depth, seen = None, 0, set[str]()
+    boxes = []
+    sources: set[str] = set()
+    current = None
     for block in blocks:
-        if block.depth and (box := _BOX.fullmatch(block.text)):
-            numbered = _NUMBER.fullmatch(box[1])
-            source, text = numbered.groups() if numbered else (f"task {len(seen) + 1}", box[1])
-            source = f"{source} (again, {len(seen) + 1})" if source in seen else source
-            seen.add(source)
-            task, depth = Task(source, text), block.depth
-            yield task, block
-        elif task and block.depth > depth:
-            task.details.append(block.text)
+        boxed = _BOX.fullmatch(block.text) if block.depth else None
+        if boxed:
+            current = Box(_task(boxed["text"], sources), block)
+            sources.add(current.task.source)
+            boxes.append(current)
+        elif current and block.depth > current.block.depth:
+            current.task.details.append(block.text)
         else:
-            task = None
+            current = None
+    return boxes
+
+
+def _task(text: str, taken: set[str]) -> Task:
+    """A task under its own number or, failing that, its position."""
+    position = len(taken) + 1
+    numbered = _NUMBERED.fullmatch(text)
+    task = Task(numbered["number"], numbered["title"]) if numbered else Task(f"task {position}", text)
+    if task.source in taken:
+        task.source += f" (again, {position})"
+    return task
 
 
 def in_sequence(tasks: list[Task]) -> list[Task]:
     """A numbered checklist is done in order, and a task with sub-tasks is done after them."""
-
-    def is_part(part: Task, whole: Task) -> bool:
-        return part.source.startswith(f"{whole.source}.")
-
-    ordered, open_ = list[Task](), list[Task]()
+    ordered: list[Task] = []
+    unfinished: list[Task] = []  # each is a sub-task of the one before it
     for task in tasks:
-        while open_ and not is_part(task, open_[-1]):
-            ordered.append(open_.pop())
-        open_.append(task)
-    ordered += reversed(open_)
+        while unfinished and not task.source.startswith(f"{unfinished[-1].source}."):
+            ordered.append(unfinished.pop())
+        unfinished.append(task)
+    ordered += reversed(unfinished)
     for before, task in pairwise(ordered):
         task.needs.append(before.source)
     return ordered

@@ -5,67 +5,109 @@ from itertools import groupby
 from pathlib import Path
 
 from gitforge.drafting.importers import pages
-from gitforge.drafting.importers.spec import Requirement, Spec, Task
+from gitforge.drafting.importers.spec import Importer, Requirement, Spec, Task
 
-LOOKS_FOR = "a Spec Kit feature folder (spec.md)"
+_ID = r"(?:N?FR|SC)-\d+[a-z]?"  # a functional or non-functional requirement, or a success criterion
+_NUMBERED = re.compile(
+    rf"""
+    (?:\[.\][ ])?
+    (?P<id>{_ID})
+    [^:]{{0,60}}? :?   # a remark, as in "FR-001 (draft):"
+    [ ]+ (?P<text>.+)
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_STORY_HEADING = r"^User Story (?P<number>\d+)\W*(?P<title>.*?)(?: \(Priority.*)?$"
+_PHASE_HEADING = r"\b(?:User Story |US)(?P<story>\d+)"
+_TITLE_LABEL = re.compile(r"^Feature Specification: *", re.IGNORECASE)
+_STORY_MARK = re.compile(r"\[US(\d+)\]")
+_ANY_MARK = re.compile(r"\[(?:P|US\d+)\] *")
+_DEPENDS_ON = re.compile(r"depends on:? ([^)]*)", re.IGNORECASE)
 
-_ID = r"(?:N?FR|SC)-\d+[a-z]?"
+
+def load(folder: Path) -> Spec | None:
+    file = pages.find(folder, "spec.md")
+    if file is None:
+        return None
+    blocks = pages.read(file)
+    open_questions = [block.text for block in blocks if "NEEDS CLARIFICATION:" in block.text]
+    return Spec(
+        title=_TITLE_LABEL.sub("", pages.title(blocks)),
+        requirements=_requirements(blocks),
+        tasks=_tasks(pages.checklist(pages.read_optional(folder, "tasks.md"))),
+        summary=pages.texts(pages.read_optional(folder, "plan.md"), "^Summary"),
+        non_goals=pages.texts(blocks, "^(Out of Scope|Non-?Goals)"),
+        unmapped=[f"still open in the spec: {text}" for text in open_questions],
+    )
 
 
 def _requirements(blocks: list[pages.Block]) -> list[Requirement]:
-    found: dict[str, Requirement] = {}
-    last = None
+    by_source: dict[str, Requirement] = {}
+    listed = None  # the requirement that deeper items belong to
     for block in blocks:
-        story = block.under(r"^User Story (\d+)\W*(.*?)(?: \(Priority.*)?$")
-        if numbered := re.fullmatch(rf"(?i)(?:\[.\] )?({_ID})[^:]{{0,60}}?:? +(.+)", pages.plain(block.text)):
-            source = numbered[1].upper() + "+" * (numbered[1].upper() in found)
-            last = found[source] = Requirement(source, numbered[2])
-        elif last and block.depth > 1:
-            last.accept.append(block.text)
-        elif block.under("^Edge Cases") and block.depth:
-            found.setdefault("edge cases", Requirement("edge cases", "Handle the edge cases")).accept.append(
-                pages.plain(block.text)
-            )
-        elif story:
-            entry = found.setdefault(f"US{story[1]}", Requirement(f"US{story[1]}", story[2] or story[0]))
-            if block.depth:
-                entry.accept.append(pages.plain(block.text))
-            elif block.text and not block.text.startswith("**"):
-                entry.text += f": {block.text}"
+        text = pages.without_bold(block.text)
+        if numbered := _NUMBERED.fullmatch(text):
+            source = numbered["id"].upper()
+            if source in by_source:
+                source += "+"
+            listed = by_source[source] = Requirement(source, numbered["text"])
+        elif listed and block.depth > 1:
+            listed.accept.append(block.text)
+        elif block.depth and block.under("^Edge Cases"):
+            edge_cases = by_source.setdefault("edge cases", Requirement("edge cases", "Handle the edge cases"))
+            edge_cases.accept.append(text)
+        elif heading := block.under(_STORY_HEADING):
+            source = f"US{heading['number']}"
+            _extend_story(by_source.setdefault(source, Requirement(source, heading["title"] or heading[0])), block)
         elif block.depth == 1 and block.under("Requirements$") and not block.under("Entities"):
-            last = found[f"item {len(found) + 1}"] = Requirement(f"item {len(found) + 1}", pages.plain(block.text))
+            source = f"item {len(by_source) + 1}"
+            listed = by_source[source] = Requirement(source, text)
         else:
-            last = None
-    return list(found.values())
+            listed = None
+    return list(by_source.values())
 
 
-def _tasks(blocks: list[pages.Block]) -> list[Task]:
+def _extend_story(story: Requirement, block: pages.Block) -> None:
+    is_remark = block.text.startswith("**")  # such as "**Why this priority**: …"
+    if block.depth:
+        story.accept.append(pages.without_bold(block.text))
+    elif block.text and not is_remark:
+        story.text += f": {block.text}"
+
+
+def _tasks(boxes: list[pages.Box]) -> list[Task]:
+    previous_wave: list[Task] = []
+    for wave in _waves(boxes):
+        for box in wave:
+            task = box.task
+            task.covers = _covered(box)
+            task.needs = [before.source for before in previous_wave] + _stated_needs(task)
+            task.title = _ANY_MARK.sub("", task.title) or task.title
+        previous_wave = [box.task for box in wave]
+    return [box.task for box in boxes]
+
+
+def _waves(boxes: list[pages.Box]) -> list[list[pages.Box]]:
     """Tasks run in order, but for neighbours in one phase that are marked [P]."""
-    listed = list(pages.checklist(blocks))
-    for task, block in listed:
-        phase = block.under(r"\b(?:User Story |US)(\d+)")
-        stories = [f"US{number}" for number in re.findall(r"\[US(\d+)\]", task.title) or ([phase[1]] if phase else [])]
-        task.covers += stories + re.findall(_ID, " ".join([task.title, *task.details]))
-    previous: list[Task] = []
-    for _, group in groupby(listed, lambda pair: pair[1].headings if "[P]" in pair[0].title else pair[0].source):
-        wave = [task for task, _ in group]
-        for task in wave:
-            stated = " ".join(re.findall(r"(?i)depends on:? ([^)]*)", task.title))
-            task.needs += [*(before.source for before in previous), *re.findall(r"T\d+", stated)]
-            task.title = re.sub(r"\[(?:P|US\d+)\] *", "", task.title) or task.title
-        previous = wave
-    return [task for task, _ in listed]
+
+    def wave_of(box: pages.Box) -> tuple[str, ...] | str:
+        return box.block.headings if "[P]" in box.task.title else box.task.source
+
+    return [list(wave) for _, wave in groupby(boxes, wave_of)]
 
 
-def load(path: Path) -> Spec | None:
-    if (file := pages.find(path, "spec.md")) is None:
-        return None
-    blocks = pages.read(file)
-    return Spec(
-        re.sub(r"(?i)^Feature Specification: *", "", pages.title(blocks)),
-        _requirements(blocks),
-        _tasks(pages.read(pages.find(path, "tasks.md"))),
-        summary=pages.texts(pages.read(pages.find(path, "plan.md")), "^Summary"),
-        non_goals=pages.texts(blocks, "^(Out of Scope|Non-?Goals)"),
-        unmapped=[f"still open in the spec: {b.text}" for b in blocks if "NEEDS CLARIFICATION:" in b.text],
-    )
+def _covered(box: pages.Box) -> list[str]:
+    """The stories that a task is marked with, or else that of its phase, and the requirements that it names."""
+    stories = _STORY_MARK.findall(box.task.title)
+    phase = box.block.under(_PHASE_HEADING)
+    if phase and not stories:
+        stories = [phase["story"]]
+    named = re.findall(_ID, " ".join([box.task.title, *box.task.details]))
+    return [f"US{number}" for number in stories] + named
+
+
+def _stated_needs(task: Task) -> list[str]:
+    return re.findall(r"T\d+", " ".join(_DEPENDS_ON.findall(task.title)))
+
+
+IMPORTER = Importer("a Spec Kit feature folder (spec.md)", load)

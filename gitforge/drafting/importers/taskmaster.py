@@ -1,18 +1,14 @@
 """A Task Master tasks.json, plain or with tags."""
 
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
 
-from gitforge.drafting.importers.spec import MAX_SPEC_BYTES, Requirement, Spec, Task
+from gitforge.drafting.importers.spec import MAX_SPEC_BYTES, Importer, Requirement, Spec, Task
 from gitforge.errors import ForgeError
 from gitforge.files import read_file
 from gitforge.model.seal import Source
-
-LOOKS_FOR = "a Task Master tasks.json"
-
 
 # 1, 1.0 and "1" are one id; 1.2 is a sub-task.
 _Id = Annotated[int | float | str, AfterValidator(lambda value: str(value).strip().removesuffix(".0"))]
@@ -28,60 +24,89 @@ class _Entry(BaseModel):
     dependencies: list[_Id] | None = None
     subtasks: "list[_Entry] | None" = None
 
+    @property
+    def source(self) -> str:
+        return str(self.id)
 
-def _tasks(
-    entry: _Entry, top: str, inherited: list[str], parent: _Entry | None = None, prefix: str = ""
-) -> Iterator[Task]:
-    """Sub-tasks first. A sub-task's plain number means its sibling, if it has one of that number."""
-    source = prefix + str(entry.id).removeprefix(prefix)
-    siblings = {str(other.id) for other in (parent.subtasks or [] if parent else [])}
-    needs = inherited + [
-        prefix + n.removeprefix(prefix) if n in siblings else n for n in map(str, entry.dependencies or [])
-    ]
-    parts = [task for sub in entry.subtasks or [] for task in _tasks(sub, top, needs, entry, f"{source}.")]
-    yield from parts
-    details = [text for text in (entry.description if parent else None, entry.details) if text]
-    yield Task(source, entry.title, details, [top], needs + [part.source for part in parts])
+    @property
+    def needs(self) -> list[str]:
+        return [str(needed) for needed in self.dependencies or []]
 
 
 def load(path: Path) -> Spec | None:
+    file = _find(path)
+    if file is None:
+        return None
+    by_tag = _tasks_by_tag(Source(file.name, read_file(file, MAX_SPEC_BYTES)).data())
+    if not by_tag:
+        return None
+    tag = "master" if "master" in by_tag else next(iter(by_tag))
+    entries = _validated(by_tag.pop(tag), file.name)
+
+    tasks = []
+    unmapped = [f"the tasks of the tag {other}; a scope takes one tag, and this one took {tag}" for other in by_tag]
+    for entry in entries:
+        task = Task(entry.source, entry.title, _present(entry.details), covers=[entry.source], needs=entry.needs)
+        tasks += _after_subtasks(task, entry.subtasks or [])
+        if entry.status in ("cancelled", "deferred"):
+            unmapped.append(f"task {entry.source} is {entry.status}, and is imported all the same")
+    return Spec(
+        title=f"Tasks: {entries[0].title}" if entries else "",
+        requirements=[_requirement(entry) for entry in entries],
+        tasks=tasks,
+        unmapped=unmapped,
+    )
+
+
+def _find(path: Path) -> Path | None:
     places = (path, path / "tasks.json", path / "tasks/tasks.json", path / ".taskmaster/tasks/tasks.json")
-    if (file := next((p for p in places if p.suffix.lower() == ".json" and p.is_file()), None)) is None:
-        return None
-    data = Source(file.name, read_file(file, MAX_SPEC_BYTES)).data()
-    tags = {"": data} if "tasks" in data else {k: v for k, v in data.items() if isinstance(v, dict) and v.get("tasks")}
-    if not tags:
-        return None
-    tag = "master" if "master" in tags else next(iter(tags))
+    return next((place for place in places if place.suffix.lower() == ".json" and place.is_file()), None)
+
+
+def _tasks_by_tag(data: dict[str, Any]) -> dict[str, object]:
+    if "tasks" in data:
+        return {"": data["tasks"]}
+    return {tag: value["tasks"] for tag, value in data.items() if isinstance(value, dict) and value.get("tasks")}
+
+
+def _validated(tasks: object, file_name: str) -> list[_Entry]:
     try:
-        entries = TypeAdapter(list[_Entry]).validate_python(tags[tag]["tasks"])
+        entries = TypeAdapter(list[_Entry]).validate_python(tasks)
     except ValidationError as error:
         first = error.errors()[0]
-        raise ForgeError(
-            f"{file.name}: tasks.{'.'.join(map(str, first['loc']))}: {first['msg']}", "Mend that task."
-        ) from None
-    ids = [str(entry.id) for entry in entries]
+        place = ".".join(map(str, first["loc"]))
+        raise ForgeError(f"{file_name}: tasks.{place}: {first['msg']}", "Mend that task.") from None
+    ids = [entry.source for entry in entries]
     if len(set(ids)) < len(ids):
-        raise ForgeError(f"{file.name}: two tasks have the id {max(ids, key=ids.count)}", "Give each its own.")
-    return Spec(
-        f"Tasks: {entries[0].title}" if entries else "",
-        [
-            Requirement(
-                str(e.id), ": ".join(filter(None, [e.title, e.description])), [e.strategy] if e.strategy else []
-            )
-            for e in entries
-        ],
-        [task for entry in entries for task in _tasks(entry, str(entry.id), [])],
-        unmapped=[
-            *(
-                f"the tasks of the tag {name}; a scope takes one tag, and this one took {tag}"
-                for name in tags
-                if name != tag
-            ),
-            *(
-                f"task {e.id} is {e.status}, and is imported all the same"
-                for e in entries
-                if e.status in ("cancelled", "deferred")
-            ),
-        ],
-    )
+        raise ForgeError(f"{file_name}: two tasks have the id {max(ids, key=ids.count)}", "Give each its own.")
+    return entries
+
+
+def _requirement(entry: _Entry) -> Requirement:
+    return Requirement(entry.source, ": ".join(_present(entry.title, entry.description)), _present(entry.strategy))
+
+
+def _after_subtasks(task: Task, subtasks: list[_Entry]) -> list[Task]:
+    """The sub-tasks at every depth, which need what the task needs; and then the task, which needs them too."""
+    prefix = f"{task.source}."
+    # A sub-task's plain number means its sibling, if it has one of that number.
+    sources = {entry.source: prefix + entry.source.removeprefix(prefix) for entry in subtasks}
+    parts = []
+    for entry in subtasks:
+        part = Task(
+            sources[entry.source],
+            entry.title,
+            _present(entry.description, entry.details),
+            covers=list(task.covers),
+            needs=task.needs + [sources.get(needed, needed) for needed in entry.needs],
+        )
+        parts += _after_subtasks(part, entry.subtasks or [])
+    task.needs += [part.source for part in parts]
+    return [*parts, task]
+
+
+def _present(*texts: str | None) -> list[str]:
+    return [text for text in texts if text]
+
+
+IMPORTER = Importer("a Task Master tasks.json", load)
