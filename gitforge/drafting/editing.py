@@ -6,8 +6,7 @@ from gitforge import secrets
 from gitforge.drafting import staleness
 from gitforge.drafting.pipeline import check_output, context_for
 from gitforge.errors import ForgeError
-from gitforge.model import contract, outline
-from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, STEP_TRAILER
+from gitforge.model import contract, names, outline
 from gitforge.model.seal import Source
 from gitforge.steps import DEFAULT_STEPS, Step
 from gitforge.store.branch import Branch, Draft
@@ -18,8 +17,9 @@ from gitforge.text import decode
 
 
 def editable(scope: Snapshot, given: str) -> str:
+    """The path that `given` means, if a person may edit that file."""
     path = locate(scope, given)
-    if path in ("scope.toml", "RUN", "CLOSED") or "/" in path:
+    if path in (names.HEADER, names.RUN, names.CLOSED) or "/" in path:
         raise ForgeError(f"{path} is not for editing", f"To change a sealed run: git forge amend {scope.name}")
     return path
 
@@ -29,26 +29,13 @@ def draft_path(scope: Snapshot, path: str) -> str:
     return scope.git.local_path("edits", scope.name, path)
 
 
-def _check(scope: Snapshot, path: str, text: str, step: Step | None) -> None:
-    secrets.refuse(path, text)
-    source = Source(path, text)
-    if path == outline.FILE:
-        outline.extract(text)
-    elif path.startswith("contract."):
-        contract.validate(contract.Contract, source.data(), path)
-    elif path.startswith("plan."):
-        contract.validate(contract.Plan, source.data(), path)
-    elif step and staleness.has_steps(scope):
-        check_output(step, text, context_for(step, scope, Survey(scope.git, scope.header.base)))
-    elif not text.strip():
-        raise ForgeError(f"{path}:1: the file is empty", "Write something in it.")
-
-
 def edit(store: Store, scope: Snapshot, given: str, text: str, steps: Sequence[Step] = DEFAULT_STEPS) -> Snapshot:
     """Commits `text` as the file. What others wrote to it since `scope` was read is merged, not lost."""
     path = editable(scope, given)
     text = decode(text.encode(errors="surrogateescape"), path)
     step = next((step for step in steps if path == step.output or path in step.data), None)
+    trailers = {names.STEP_TRAILER: step.name} if step else {}
+    trailers[names.AUTHOR_TRAILER] = names.BY_HAND
     branch = Branch(store, scope.name)
 
     def change(now: Snapshot) -> list[Draft]:
@@ -57,7 +44,22 @@ def edit(store: Store, scope: Snapshot, given: str, text: str, steps: Sequence[S
         if merged is None:
             raise ForgeError(f"{path} was changed by another command during this edit", "Edit it again.")
         _check(now, path, merged, step)
-        trailers = ({STEP_TRAILER: step.name} if step else {}) | {AUTHOR_TRAILER: BY_HAND}
-        return [Draft(f"edit: {path}", {path: merged}, trailers)] if merged != current else []
+        if merged == current:
+            return []
+        return [Draft(f"edit: {path}", {path: merged}, trailers)]
 
     return branch.update(change)
+
+
+def _check(scope: Snapshot, path: str, text: str, step: Step | None) -> None:
+    secrets.refuse(path, text)
+    if path == names.OUTLINE:
+        outline.extract(text)
+    elif path.startswith(f"{names.CONTRACT_STEM}."):
+        contract.validate(contract.Contract, Source(path, text).data(), path)
+    elif path.startswith(f"{names.PLAN_STEM}."):
+        contract.validate(contract.Plan, Source(path, text).data(), path)
+    elif step and staleness.has_steps(scope):
+        check_output(step, text, context_for(step, scope, Survey(scope.git, scope.header.base)))
+    elif not text.strip():
+        raise ForgeError(f"{path}:1: the file is empty", "Write something in it.")

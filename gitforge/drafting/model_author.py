@@ -1,12 +1,15 @@
 """A model as author, through pydantic-ai."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gitforge import secrets
 from gitforge.drafting.author import GO_ON, Author
 from gitforge.errors import ForgeError
 from gitforge.git import Git
 from gitforge.text import Progress, one_line
+
+if TYPE_CHECKING:
+    from pydantic_ai.models import Model
 
 DEFAULT_TIMEOUT = 300
 DEFAULT_MAX_TOKENS = 8000
@@ -15,24 +18,7 @@ DEFAULT_MAX_TOKENS = 8000
 class ModelAuthor(Author):
     def __init__(self, git: Git, name: str, progress: Progress) -> None:
         super().__init__(git, name, progress)
-        provider, _, model = name.partition(":")
-        if not model:
-            raise ForgeError(
-                f"{name!r} names no provider", "Write PROVIDER:NAME, such as openai:NAME or anthropic:NAME."
-            )
-        try:
-            from pydantic_ai.exceptions import UserError
-            from pydantic_ai.models import infer_model
-            from pydantic_ai.models.openai import OpenAIChatModel
-        except ImportError:
-            raise ForgeError(
-                "models need the extra `models`", "Reinstall with it: uv tool install '.[models]'"
-            ) from None
-        try:
-            # Chat completions are what llama.cpp, Ollama and vLLM serve.
-            self._model = OpenAIChatModel(model) if provider == "openai" else infer_model(name)
-        except (UserError, ValueError, ImportError) as error:
-            raise ForgeError(f"cannot use {name}: {error}", "Or go on without a model: --offline") from None
+        self._model = _model_named(name)
 
     def complete(self, prompt: str, schema: dict[str, Any], base: str) -> str:
         # A direct request, since pydantic-ai's Agent may also ask its makers' server for the newest version.
@@ -42,9 +28,10 @@ class ModelAuthor(Author):
         from pydantic_ai.models import ModelRequestParameters
         from pydantic_ai.output import OutputObjectDefinition
 
-        constrained = ModelRequestParameters(
-            output_mode="native", output_object=OutputObjectDefinition(schema, "answer", strict=True)
-        )
+        parameters = None
+        if self._model.profile.get("supports_json_schema_output"):
+            answer = OutputObjectDefinition(schema, "answer", strict=True)
+            parameters = ModelRequestParameters(output_mode="native", output_object=answer)
         try:
             response = model_request_sync(
                 self._model,
@@ -53,14 +40,28 @@ class ModelAuthor(Author):
                     "timeout": self.git.number("forge.modelTimeout", DEFAULT_TIMEOUT),
                     "max_tokens": self.git.number("forge.maxTokens", DEFAULT_MAX_TOKENS),
                 },
-                model_request_parameters=constrained
-                if self._model.profile.get("supports_json_schema_output")
-                else None,
+                model_request_parameters=parameters,
             )
         except (AgentRunError, UserError, ValueError) as error:
             raise ForgeError(f"{self.name} failed: {one_line(secrets.redact(str(error)), 400)}", GO_ON) from None
-        self.tokens["input"] += response.usage.input_tokens
-        self.tokens["output"] += response.usage.output_tokens
+        self.tokens.add(response.usage.input_tokens, response.usage.output_tokens)
         if response.finish_reason == "length":
             raise ForgeError(f"{self.name}'s answer was cut off; forge.maxTokens sets the limit", GO_ON)
         return response.text or ""
+
+
+def _model_named(name: str) -> "Model":
+    provider, _, model = name.partition(":")
+    if not model:
+        raise ForgeError(f"{name!r} names no provider", "Write PROVIDER:NAME, such as openai:NAME or anthropic:NAME.")
+    try:
+        from pydantic_ai.exceptions import UserError
+        from pydantic_ai.models import infer_model
+        from pydantic_ai.models.openai import OpenAIChatModel
+    except ImportError:
+        raise ForgeError("models need the extra `models`", "Reinstall with it: uv tool install '.[models]'") from None
+    try:
+        # Chat completions are what llama.cpp, Ollama and vLLM serve.
+        return OpenAIChatModel(model) if provider == "openai" else infer_model(name)
+    except (UserError, ValueError, ImportError) as error:
+        raise ForgeError(f"cannot use {name}: {error}", "Or go on without a model: --offline") from None
