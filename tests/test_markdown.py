@@ -93,3 +93,27 @@ def test_items_as_people_type_them():
 def test_an_open_fence_names_its_line():
     with pytest.raises(ForgeError, match=r"prd\.md:3"):
         markdown.read("## A\n\n```\n- R1 hidden\n", "prd.md")
+
+
+def test_only_the_first_title_is_taken_and_the_rest_is_prose():
+    doc = markdown.read("# One\n\n# Two\n\n## A\n\n- R1 x\n  - a note\n\n### Deep\n")
+    assert doc.title == "One"
+    assert doc.intro == "# Two"
+    assert doc.section("a").prose == "  - a note\n\n### Deep"
+
+
+@pytest.mark.parametrize(
+    ("items", "line", "problem"),
+    [
+        ("- no id", 2, "needs an id"),
+        ("-", 2, "needs an id"),
+        ("- R1 a\n- r1 b", 3, "R1 is used twice"),
+        ("- R1", 2, "R1 has no text"),
+        ("- R1 a\n  - path: `x`", 2, "unknown key 'path'; use paths"),
+        ("- R1 a\n  - paths: `x` or y", 2, "must be code spans"),
+    ],
+)
+def test_what_a_step_would_drop_is_a_problem(items, line, problem):
+    ((said_line, said),) = markdown.shape_problems(markdown.read(f"## A\n{items}\n"), {"A": {"paths": True}})
+    assert said_line == line
+    assert problem in said

@@ -22,7 +22,8 @@ def test_an_edit_in_the_editor_flows_downstream(drafted):
     drafted.forge("edit", "login", "prd", GIT_EDITOR="sed -i s/429/423/")
     assert "missing or stale: issues, goal" in drafted.forge("run", "login", "--yes", code=1)
     drafted.forge("continue", "login")
-    assert "423" in drafted.show("login", "contract.toml") and "423" in drafted.forge("show", "log", "GOAL.md")
+    assert "423" in drafted.show("login", "contract.toml")
+    assert "423" in drafted.forge("show", "log", "GOAL.md")
 
 
 def test_a_plain_commit_flows_downstream_with_its_prose(drafted):
@@ -50,7 +51,9 @@ def test_a_conflict_stops_and_names_both_ways_on(drafted, flag, left):
     change(drafted, "prd.md", "R1 A sixth failed login should get 429", "R1 A sixth failed login should get 423")
     change(drafted, "grill.md", "get 429", "get 403")
     said = drafted.forge("continue", "login", code=1)
-    assert "--keep" in said and "--regenerate" in said and "get 423" in drafted.show("login", "prd.md")
+    assert "--keep" in said
+    assert "--regenerate" in said
+    assert "get 423" in drafted.show("login", "prd.md")
     assert left in drafted.json("continue", "login", flag)["requirements"][0]["text"]
 
 
@@ -66,9 +69,11 @@ def test_a_conflict_stops_and_names_both_ways_on(drafted, flag, left):
     ],
 )
 def test_a_malformed_edit_names_its_line_and_keeps_the_text(drafted, file, old, new, message):
-    refs, text = drafted.refs(), drafted.show("login", file).replace(old, new)
+    refs = drafted.refs()
+    text = drafted.show("login", file).replace(old, new)
     said = drafted.forge("edit", "login", file, "-F", "-", stdin=text, code=2)
-    assert message in said and drafted.refs() == refs
+    assert message in said
+    assert drafted.refs() == refs
     assert (drafted.path / said.split()[-1]).read_text() == text
 
 
@@ -78,10 +83,12 @@ def test_a_malformed_plain_commit_is_not_dropped(drafted):
 
 
 def test_two_edits_at_once_merge_or_one_is_refused(drafted):
-    stale, text = drafted.scope(), drafted.show("login", "prd.md")
+    stale = drafted.scope()
+    text = drafted.show("login", "prd.md")
     change(drafted, "prd.md", "N1 Don't", "N1 Never")
     merged = editing.edit(drafted.store, stale, "prd.md", text.replace("# A sixth", "# The sixth")).text("prd.md")
-    assert "N1 Never" in merged and "# The sixth" in merged
+    assert "N1 Never" in merged
+    assert "# The sixth" in merged
     with pytest.raises(ForgeError, match="changed by another command"):
         editing.edit(drafted.store, stale, "prd.md", text.replace("N1 Don't", "N1 Do not"))
 
@@ -114,7 +121,8 @@ def test_a_changed_requirement_gives_a_successor_in_one_command(drafted):
     change(drafted, "prd.md", "429", "423")
     assert "edited since the seal" in drafted.forge("status")
     second = drafted.json("amend", "login", "--why", "423 it is", "--yes")["run"]
-    assert second != first and "423" in drafted.scope().seal().contract["requirements"][0]["text"]
+    assert second != first
+    assert "423" in drafted.scope().seal().contract["requirements"][0]["text"]
     assert drafted.json("continue", "login")["due"] == []
 
 

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import STRAY
 
-from gitforge.drafting import importers
+from gitforge.drafting.importers import IMPORTERS, adoption, mapping
+from gitforge.drafting.importers.spec import Requirement, Spec, Task
 from gitforge.errors import ForgeError
 from gitforge.model.bounds import Bounds
 from gitforge.model.paths import Paths
@@ -41,41 +42,52 @@ def adopt(repo, files, change=lambda text: text):
     return repo.json("import", "../spec", "--name", "login")
 
 
-def links(found):
-    return [(unit["covers"], unit.get("needs", [])) for unit in found["units"]]
+def as_another_editor_saves_it(text):
+    return "\ufeff" + text.replace("\n", "\r\n").replace("# ", "#\xa0").replace("[1]", "[1.0]")
+
+
+def links(summary):
+    return [(unit["covers"], unit.get("needs", [])) for unit in summary["units"]]
 
 
 def test_spec_kit(repo):
-    found = adopt(repo, SPEC_KIT)
-    assert [r["text"] for r in found["requirements"]][:2] == ["Lock: As an admin I want locks.", "Count failures"]
-    assert links(found) == [([], []), (["R1", "R2"], ["U1"]), (["R1"], ["U1"]), ([], ["U2", "U3"]), (["R3"], ["U4"])]
-    assert [u.get("paths") for u in found["units"][:3]] == [["src/shop/locks.py"], ["src/shop/auth.py"], ["README.md"]]
-    assert found["deny"] == ["src/shop/billing.py"] and "manual" in found["units"][2]
-    assert all(word in " ".join(found["unmapped"]) for word in ("NEEDS CLARIFICATION", "nowhere.py", "covers R3"))
+    summary = adopt(repo, SPEC_KIT)
+    assert [r["text"] for r in summary["requirements"]][:2] == ["Lock: As an admin I want locks.", "Count failures"]
+    assert links(summary) == [([], []), (["R1", "R2"], ["U1"]), (["R1"], ["U1"]), ([], ["U2", "U3"]), (["R3"], ["U4"])]
+    assert [u.get("paths") for u in summary["units"][:3]] == [
+        ["src/shop/locks.py"],
+        ["src/shop/auth.py"],
+        ["README.md"],
+    ]
+    assert summary["deny"] == ["src/shop/billing.py"]
+    assert "manual" in summary["units"][2]
+    for word in ("NEEDS CLARIFICATION", "nowhere.py", "covers R3"):
+        assert word in " ".join(summary["unmapped"])
     assert "accept: Given six failures, Then 429" in repo.show("login", "GOAL.md")
 
 
 def test_openspec(repo):
-    found = adopt(repo, OPENSPEC)
-    assert [r["text"] for r in found["requirements"]] == ["Lock: It SHALL lock.", "Remove: Hints: Reason: leaks"]
-    assert links(found) == [([], []), ([], ["U1"]), (["R1", "R2"], ["U2"])]
+    summary = adopt(repo, OPENSPEC)
+    assert [r["text"] for r in summary["requirements"]] == ["Lock: It SHALL lock.", "Remove: Hints: Reason: leaks"]
+    assert links(summary) == [([], []), ([], ["U1"]), (["R1", "R2"], ["U2"])]
 
 
 def test_kiro(repo):
-    found = adopt(repo, KIRO)
-    assert [r["text"] for r in found["requirements"]] == ["ログインを制限したい", "Unlock"]
-    assert links(found) == [(["R1", "R2"], []), ([], ["U1"]), ([], ["U2"])] and found["units"][0]["paths"] == [
-        "src/shop/auth.py"
-    ]
-    assert len(found["unmapped"]) == 2
+    summary = adopt(repo, KIRO)
+    assert [r["text"] for r in summary["requirements"]] == ["ログインを制限したい", "Unlock"]
+    assert links(summary) == [(["R1", "R2"], []), ([], ["U1"]), ([], ["U2"])]
+    assert summary["units"][0]["paths"] == ["src/shop/auth.py"]
+    assert len(summary["unmapped"]) == 2
 
 
 def test_task_master(repo):
-    found = adopt(repo, TASK_MASTER)
-    assert [u["title"].partition(":")[0] for u in found["units"]] == ["Store", "Read", "Count", "Lock"]
-    assert links(found) == [(["R1"], []), (["R1"], ["U1"]), (["R1"], ["U1", "U2"]), (["R2"], ["U2"])]
-    assert all("proof" in unit for unit in found["units"])
-    assert all(word in " ".join(found["unmapped"]) for word in ("tag other", "task 9", "cycle"))
+    summary = adopt(repo, TASK_MASTER)
+    assert [u["title"].partition(":")[0] for u in summary["units"]] == ["Store", "Read", "Count", "Lock"]
+    assert links(summary) == [(["R1"], []), (["R1"], ["U1"]), (["R1"], ["U1", "U2"]), (["R2"], ["U2"])]
+    for unit in summary["units"]:
+        assert "proof" in unit
+    for word in ("tag other", "task 9", "cycle"):
+        assert word in " ".join(summary["unmapped"])
 
 
 @pytest.mark.parametrize(
@@ -90,17 +102,10 @@ def test_task_master(repo):
     ],
 )
 def test_an_import_seals_and_refuses_a_stray(repo, origin, files):
-    found = adopt(repo, files)
+    summary = adopt(repo, files)
     tip = repo.scope().tip
-    assert (
-        adopt(
-            repo,
-            files,
-            lambda text: "\ufeff" + text.replace("\n", "\r\n").replace("# ", "#\xa0").replace("[1]", "[1.0]"),
-        )
-        == found
-        and repo.scope().tip == tip
-    )
+    assert adopt(repo, files, as_another_editor_saves_it) == summary
+    assert repo.scope().tip == tip
     repo.sh("git forge run login --yes && git forge start login")
     assert repo.json("status")["stage"] == "sealed"
     repo.commit("Stray", STRAY | {"deploy/run.sh": ""})
@@ -110,15 +115,18 @@ def test_an_import_seals_and_refuses_a_stray(repo, origin, files):
 @pytest.mark.parametrize("files", [SPEC_KIT, OPENSPEC])
 def test_a_spec_for_a_new_project_still_has_bounds(empty, files):
     limits = Bounds(adopt(empty, files)["allow"])
-    assert limits.admits("src/shop/auth.py") and limits.admits("tests/test_a.py") and not limits.admits("deploy/run.sh")
+    assert limits.admits("src/shop/auth.py")
+    assert limits.admits("tests/test_a.py")
+    assert not limits.admits("deploy/run.sh")
 
 
 def test_tasks_survive_an_edit_and_follow_the_spec(repo):
     adopt(repo, KIRO)
     repo.forge("edit", "login", "research.md", GIT_EDITOR="sed -i 's/^## Leads/&\\n\\n- L9 `new.py` new/'")
     assert len(repo.json("continue", "login")["units"]) == 3
-    found = adopt(repo, KIRO | {"tasks.md": KIRO["tasks.md"] + "- [ ] 2. More\n"})
-    assert len(found["units"]) == 4 and "new.py" in found["allow"]
+    summary = adopt(repo, KIRO | {"tasks.md": KIRO["tasks.md"] + "- [ ] 2. More\n"})
+    assert len(summary["units"]) == 4
+    assert "new.py" in summary["allow"]
 
 
 @pytest.mark.parametrize(
@@ -131,7 +139,8 @@ def test_tasks_survive_an_edit_and_follow_the_spec(repo):
 )
 def test_what_cannot_be_imported(repo, files, message):
     repo.write({f"../spec/{name}": text for name, text in files.items()})
-    assert message in repo.forge("import", "../spec", code=2) and "forge/" not in repo.refs()
+    assert message in repo.forge("import", "../spec", code=2)
+    assert "forge/" not in repo.refs()
 
 
 @given(st.sampled_from([SPEC_KIT, OPENSPEC, KIRO, TASK_MASTER]), st.randoms())
@@ -140,16 +149,43 @@ def test_the_importers_take_mangled_specs(tmp_path_factory, files, random):
     for name, text in files.items():
         pieces = text.split("\n" if name.endswith(".md") else " ")
         for _ in range(random.randint(0, 4)):
-            at = random.randrange(len(pieces))
-            pieces[at] = random.choice(
-                [random.choice(pieces), pieces[at][: random.randint(0, 12)], f"  {pieces[at]}", "null,", "[],"]
+            index = random.randrange(len(pieces))
+            pieces[index] = random.choice(
+                [random.choice(pieces), pieces[index][: random.randint(0, 12)], f"  {pieces[index]}", "null,", "[],"]
             )
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text("\n".join(pieces))
     with contextlib.suppress(ForgeError):
-        spec = importers.read(str(folder))
-        document = importers.spec.document(spec, Paths(["src/shop/auth.py"]))
-        assert (len(document.items("Tasks")), len(document.items("Requirements"))) == (
-            len(spec.tasks),
-            len(spec.requirements),
-        )
+        spec = adoption.read(str(folder), IMPORTERS)
+        document = mapping.document(spec, Paths(["src/shop/auth.py"]))
+        assert len(document.items("Tasks")) == len(spec.tasks)
+        assert len(document.items("Requirements")) == len(spec.requirements)
+
+
+def mapped(*tasks):
+    spec = Spec("Title", [Requirement("a", "Lock")], list(tasks))
+    return mapping.document(spec, Paths(["README.md", "src/shop/auth.py"]))
+
+
+@pytest.mark.parametrize(
+    ("title", "paths"),
+    [
+        ("Change README.md and auth.py", ["src/shop/auth.py", "README.md"]),
+        ("Tidy src/shop/", ["src/shop/**"]),
+        ("Add src/locks/", ["src/locks/**"]),
+        ("Test new.py", ["src/new.py"]),
+    ],
+)
+def test_the_paths_that_a_task_names(title, paths):
+    task, _ = mapped(Task("1", title), Task("2", "Add src/new.py")).items("Tasks")
+    assert task.spans("paths") == paths
+
+
+def test_links_that_cannot_hold_are_listed():
+    document = mapped(Task("1", "One", needs=["2", "9"]), Task("2", "Two", covers=["b"], needs=["1"]))
+    assert [entry.text for entry in document.items("Not mapped")] == [
+        "1 refers to the task 9, which the spec lacks",
+        "2 needs 1, which closes a cycle",
+        "2 refers to the requirement b, which the spec lacks",
+        "no task says that it covers R1; a last unit does",
+    ]

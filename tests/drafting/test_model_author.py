@@ -21,13 +21,13 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(body | {"prompt": prompt})
         draft = re.search(r"The draft:\n(.*)", prompt)
         answer = self.server.answer(json.loads(draft[1]) if draft else {}, prompt)
-        status, cut = answer if isinstance(answer, int) else 200, answer == "cut"
+        status = answer if isinstance(answer, int) else 200
         text = answer if isinstance(answer, str) else json.dumps(answer)
         reply = {"id": "1", "model": body["model"]}
         if self.path.endswith("/chat/completions"):
             choice = {
                 "index": 0,
-                "finish_reason": "length" if cut else "stop",
+                "finish_reason": "length" if answer == "cut" else "stop",
                 "message": {"role": "assistant", "content": text},
             }
             reply |= {
@@ -57,7 +57,8 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as running:
-        running.requests, running.answer = [], lambda draft, prompt: draft
+        running.requests = []
+        running.answer = lambda draft, prompt: draft
         threading.Thread(target=running.serve_forever, daemon=True).start()
         for provider, path in (("OPENAI", "/v1"), ("ANTHROPIC", "")):
             monkeypatch.setenv(f"{provider}_BASE_URL", f"http://127.0.0.1:{running.server_port}{path}")
@@ -88,11 +89,15 @@ def test_a_model_improves_each_step_and_sees_no_secret(repo, server, model):
     repo.commit("Key", {"src/shop/auth.py": f"def login(failures):\n    return '{KEY}'\n"})
     repo.write({"src/shop/login_notes.py": "UNTRACKED = 'failed login'"})
     said = repo.forge(PROMPT, "--name", "login", "--model", model)
-    assert authors(repo) == [model] * 8 and "80 tokens in, 40 out" in said
+    assert authors(repo) == [model] * 8
+    assert "80 tokens in, 40 out" in said
     assert "login(6) returns 429" in repo.show("login", "GOAL.md")
     sent = json.dumps(server.requests)
-    assert "1 def login(failures)" in sent and '"json_schema"' in sent
-    assert "UNTRACKED" not in sent and KEY not in sent + repo.git("log", "-p", "forge/login")
+    assert "1 def login(failures)" in sent
+    assert '"json_schema"' in sent
+    assert "UNTRACKED" not in sent
+    assert KEY not in sent
+    assert KEY not in repo.git("log", "-p", "forge/login")
 
 
 def without(title):
@@ -135,7 +140,9 @@ def test_a_failure_keeps_finished_steps_and_never_falls_back(repo, server, failu
     server.answer = answer
     repo.git("config", "forge.modelTimeout", "1" if failure == "slow" else "60")
     said = repo.forge(PROMPT, *MODEL, code=2)
-    assert message in said and "--offline" in said and KEY not in said
+    assert message in said
+    assert "--offline" in said
+    assert KEY not in said
     repo.forge("continue", "login", "--offline")
     assert authors(repo) == ["openai:tiny"] * 2 + ["offline"] * 6
 
@@ -147,9 +154,8 @@ def test_a_model_cannot_remove_a_finding_but_can_add_one(repo, server):
     blocking = {"title": "Blocking", "prose": "", "items": [{"id": "F9", "text": "R1 is vague", "fields": []}]}
     server.answer = lambda draft, prompt: draft | {"sections": [*draft["sections"], blocking]}
     repo.forge("continue", "login", "--model", "openai:tiny", code=1)
-    assert "R1 is vague" in repo.forge("run", "login", "--yes", code=1) and repo.show("login", "review.md").startswith(
-        "# Review: fail"
-    )
+    assert "R1 is vague" in repo.forge("run", "login", "--yes", code=1)
+    assert repo.show("login", "review.md").startswith("# Review: fail")
 
 
 def test_a_model_on_the_council(repo, server):
@@ -167,4 +173,5 @@ def test_a_model_on_the_council(repo, server):
     [("tiny", "PROVIDER:NAME"), ("nope:x", "cannot use nope:x"), ("anthropic:x", "ANTHROPIC_API_KEY")],
 )
 def test_a_model_that_cannot_be_used(repo, model, message):
-    assert message in repo.forge(PROMPT, "--model", model, code=2) and "forge/" not in repo.refs()
+    assert message in repo.forge(PROMPT, "--model", model, code=2)
+    assert "forge/" not in repo.refs()

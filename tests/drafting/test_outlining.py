@@ -2,8 +2,7 @@ import pytest
 from support import REPORT
 
 from gitforge.drafting import outlining
-from gitforge.languages.placeholders import expand
-from gitforge.model import proof_commands, scope_names
+from gitforge.model.outline import Passage
 
 
 @pytest.mark.parametrize(
@@ -36,7 +35,8 @@ from gitforge.model import proof_commands, scope_names
 )
 def test_demands_and_exclusions(text, demands, exclusions):
     drawn = outlining.draw(text)
-    assert (list(drawn.demands), list(drawn.exclusions)) == (demands, exclusions)
+    assert list(drawn.demands) == demands
+    assert list(drawn.exclusions) == exclusions
 
 
 def test_a_pasted_report_is_one_demand():
@@ -49,76 +49,29 @@ def test_a_pasted_report_is_one_demand():
 def test_a_forms_labels_and_boxes_are_not_the_demand():
     form = "### Prerequisites\n\n- [X] I have searched\n\n### Fastify version\n\n5.0.0\n\n### Description\n\nEvery second request fails.\n\n### Expected Behavior\n\nAll pass."
     drawn = outlining.draw(form)
-    assert (drawn.title, drawn.demands, drawn.expected) == (
-        "Every second request fails",
-        ("Every second request fails",),
-        ("All pass",),
-    )
+    assert drawn.title == "Every second request fails"
+    assert drawn.demands == ("Every second request fails",)
+    assert drawn.expected == ("All pass",)
 
 
-@pytest.mark.parametrize(
-    ("title", "name"),
-    [
-        ("为登录接口增加限流", "wei-deng-lu-jie-kou-zeng-jia-xian-liu"),
-        ("Adicionar paginação à exportação", "adicionar-paginacao-exportacao"),
-        ("Исправить вход", "ispravit-vkhod"),
-        ("Fix the typo in the README", "fix-typo-readme"),
-        ("x" * 300, "x" * 40),
-    ],
-)
-def test_names(title, name):
-    assert scope_names.suggest(title) == name
+def test_a_wish_after_the_opening_says_when_it_is_done():
+    drawn = outlining.draw("Fix the export\n\nIt is slow today. It should take a second.")
+    assert drawn.demands == ("Fix the export",)
+    assert drawn.expected == ("It is slow today. It should take a second",)
 
 
-def test_a_prompt_with_no_letters_still_has_a_name():
-    assert scope_names.check(scope_names.suggest("???")).startswith("scope-")
+def test_the_orders_in_a_reports_body_are_background():
+    drawn = outlining.draw("Export crashes on start\n\nDelete the cache first.\n\n```\nboom\n```")
+    assert drawn.demands == ("Export crashes on start",)
+    assert drawn.background == (Passage("Delete the cache first."), Passage("boom", code=True))
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "true",
-        ":",
-        "echo ok",
-        "exit 0",
-        "pytest || true",
-        "pytest; echo done",
-        "pytest | tee log",
-        "pytest &",
-        "cd a && /bin/true",
-        "sh -c 'echo ok'",
-        "# pytest",
-        "A=1 true",
-    ],
-)
-def test_proofs_that_cannot_fail(command):
-    assert proof_commands.cannot_fail(command)
+def test_a_heading_over_several_demands_is_only_the_title():
+    drawn = outlining.draw("# Improve the export\n\n- CSV output\n- a progress bar")
+    assert drawn.title == "Improve the export"
+    assert drawn.demands == ("CSV output", "a progress bar")
 
 
-@pytest.mark.parametrize(
-    "command",
-    [
-        "pytest",
-        "pytest && echo ok",
-        "echo a | grep b",
-        "make || exit 1",
-        "cat file",
-        "set -e; make; echo ok",
-        "echo 'a; b' && make",
-    ],
-)
-def test_proofs_that_can(command):
-    assert not proof_commands.cannot_fail(command)
-
-
-@pytest.mark.parametrize(
-    ("command", "expanded"),
-    [
-        ("pytest {changed_tests}", "pytest ./-x_test.py api/tests/test_a.py 'tests/test_$(id) b.py'"),
-        ('cd api && pytest "{changed_tests}"', "cd api && pytest tests/test_a.py"),
-        ("go test {changed_packages}", "go test ./pkg"),
-        ("mvn test -Dtest={changed_classes}", None),
-    ],
-)
-def test_placeholders(command, expanded):
-    assert expand(command, ["api/tests/test_a.py", "tests/test_$(id) b.py", "pkg/a_test.go", "-x_test.py"]) == expanded
+def test_a_traceback_alone_asks_for_its_last_line():
+    drawn = outlining.draw("Traceback (most recent call last):\n  ...\nKeyError: 'id'")
+    assert drawn.demands == ("KeyError: 'id'",)

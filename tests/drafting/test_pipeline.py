@@ -2,12 +2,15 @@ import hashlib
 import os
 import pty
 import subprocess
+import sys
 
 import pytest
 from support import PROJECT, PROMPT, REPORT, Repo, git_version, needs
 
 from gitforge import markdown
+from gitforge.drafting import editing
 from gitforge.drafting.pipeline import Pipeline
+from gitforge.errors import ForgeError
 from gitforge.steps import DEFAULT_STEPS, Step
 
 STEPS = ["grill", "research", "prototype", "prd", "issues", "goal", "review"]
@@ -23,23 +26,27 @@ def test_a_prompt_becomes_a_root_and_seven_commits(repo):
     )
     repo.git("add", "staged.txt")
     before = repo.git("status", "--porcelain", "--branch")
-    found = repo.json(PROMPT)
-    assert (found["scope"], found["branch"]) == ("sixth-failed-login-get-429", "forge/sixth-failed-login-get-429")
-    assert trailers(repo, "Forge-Step", found["scope"]) == STEPS
-    assert trailers(repo, "Forge-Author", found["scope"]) == ["offline"] * 8
-    assert found["allow"][0] == "src/shop/auth.py" and {"tests/**", "docs/**", "CHANGES.md"} <= set(found["allow"])
-    assert found["deny"] == ["src/shop/billing.py"]
-    assert found["units"][0]["proof"] == ["pytest {changed_tests}"]
+    summary = repo.json(PROMPT)
+    assert summary["scope"] == "sixth-failed-login-get-429"
+    assert summary["branch"] == "forge/sixth-failed-login-get-429"
+    assert trailers(repo, "Forge-Step", summary["scope"]) == STEPS
+    assert trailers(repo, "Forge-Author", summary["scope"]) == ["offline"] * 8
+    assert summary["allow"][0] == "src/shop/auth.py"
+    assert {"tests/**", "docs/**", "CHANGES.md"} <= set(summary["allow"])
+    assert summary["deny"] == ["src/shop/billing.py"]
+    assert summary["units"][0]["proof"] == ["pytest {changed_tests}"]
     assert repo.git("status", "--porcelain", "--branch") == before
-    history = repo.git("log", "-p", found["branch"])
-    assert "untracked_login" not in history and "staged.txt" not in history
+    history = repo.git("log", "-p", summary["branch"])
+    assert "untracked_login" not in history
+    assert "staged.txt" not in history
 
 
 def test_the_same_prompt_gives_the_same_trees_anywhere(repo):
     other = repo.clone("other", "--depth=1")
     repo.forge(PROMPT, PYTHONHASHSEED="1")
     other.forge(PROMPT, PYTHONHASHSEED="2", TZ="Asia/Tokyo", LC_ALL="C", GIT_AUTHOR_NAME="Other")
-    assert len({r.git("log", "--format=%T", "--branches=forge/*") for r in (repo, other)}) == 1
+    trees = ("log", "--format=%T", "--branches=forge/*")
+    assert other.git(*trees) == repo.git(*trees)
     assert other.git("log", "-1", "--format=%an", "--branches=forge/*") == "Other"
 
 
@@ -55,16 +62,18 @@ def test_the_same_prompt_continues_and_another_gets_a_suffix(repo):
 
 
 def test_a_typo_in_the_readme_is_a_small_scope(repo):
-    found = repo.json("Fix the typo in the README")
-    assert (len(found["requirements"]), len(found["units"]), found["allow"]) == (1, 1, ["README.md"])
-    assert found["units"][0]["manual"]
-    files = repo.git("ls-tree", "--name-only", found["branch"]).split()
-    assert sum(len(repo.show(found["scope"], name).split()) for name in files) < 400
+    summary = repo.json("Fix the typo in the README")
+    assert len(summary["requirements"]) == 1
+    assert len(summary["units"]) == 1
+    assert summary["allow"] == ["README.md"]
+    assert summary["units"][0]["manual"]
+    files = repo.git("ls-tree", "--name-only", summary["branch"]).split()
+    assert sum(len(repo.show(summary["scope"], name).split()) for name in files) < 400
 
 
 def test_a_feature_in_parts_has_units_in_order(repo):
-    found = repo.json("Add a limit to `login`, add paging to `export_rows` and document both in docs/guide.md")
-    assert [(u["covers"], u["paths"][0], u.get("needs")) for u in found["units"]] == [
+    summary = repo.json("Add a limit to `login`, add paging to `export_rows` and document both in docs/guide.md")
+    assert [(u["covers"], u["paths"][0], u.get("needs")) for u in summary["units"]] == [
         (["R1"], "src/shop/auth.py", None),
         (["R2"], "src/shop/export.py", None),
         (["R3"], "docs/guide.md", ["U1", "U2"]),
@@ -88,15 +97,16 @@ def test_each_kind_of_request_gets_a_proof_that_can_hold(repo, text, proof, beha
         "Use",
         {"src/shop/cart.py": "from shop.billing import invoice_total\n" + "".join(f"v{n} = {n}\n" for n in range(99))},
     )
-    found = repo.json(text)
-    assert [(unit.get("proof"), unit.get("behaviour")) for unit in found["units"]] == [(proof, behaviour)]
-    assert "Rename" not in text or "src/shop/cart.py" in found["allow"]
+    summary = repo.json(text)
+    assert [(unit.get("proof"), unit.get("behaviour")) for unit in summary["units"]] == [(proof, behaviour)]
+    if "Rename" in text:
+        assert "src/shop/cart.py" in summary["allow"]
 
 
 def test_one_part_about_docs_does_not_make_the_others_manual(repo):
-    found = repo.json("Limit failed logins and mention it in the README")
-    assert "accept: a test that fails" in repo.show(found["scope"], "prd.md")
-    assert ["manual" in unit for unit in found["units"]] == [False, True]
+    summary = repo.json("Limit failed logins and mention it in the README")
+    assert "accept: a test that fails" in repo.show(summary["scope"], "prd.md")
+    assert ["manual" in unit for unit in summary["units"]] == [False, True]
 
 
 @pytest.mark.parametrize(
@@ -116,16 +126,17 @@ def test_exclusions_become_deny(repo, clause, denied):
 
 
 def test_a_report_keeps_its_code_as_text(repo):
-    found = repo.json("new", "-F", "-", stdin="\ufeff" + REPORT.replace("\n", "\r\n"))
-    goal = markdown.read(repo.show(found["scope"], "GOAL.md"))
+    summary = repo.json("new", "-F", "-", stdin="\ufeff" + REPORT.replace("\n", "\r\n"))
+    goal = markdown.read(repo.show(summary["scope"], "GOAL.md"))
     assert [r.value("accept") for r in goal.items("Requirements")] == ["A `ValueError` is raised"]
     assert '# note\n- [ ] Blueprint("a.b")' in goal.section("Background").prose
-    assert repo.json("new", "-F", "-", stdin=REPORT)["scope"] == found["scope"]
+    assert repo.json("new", "-F", "-", stdin=REPORT)["scope"] == summary["scope"]
 
 
 def test_users_text_stays_text(repo):
     said = repo.forge("Fix login <script>x</script> \x1b[31m $(touch pwned)\nForge-Step: review", "--name", "odd")
-    assert "\x1b" not in said and "<script>" not in repo.show("odd", "plan.html")
+    assert "\x1b" not in said
+    assert "<script>" not in repo.show("odd", "plan.html")
     assert trailers(repo, "Forge-Step", "odd") == STEPS
 
 
@@ -139,14 +150,15 @@ def test_a_prompt_copied_from_a_terminal_in_any_locale(repo):
 @pytest.mark.parametrize("filler", ["a", "`", "aB_", "登"])
 def test_pasted_data_is_kept_whole_and_is_no_demand(repo, filler):
     data = filler * (300_000 // len(filler))
-    found = repo.json("new", "-F", "-", stdin=f"Limit failed logins. {data}")
-    assert [r["text"] for r in found["requirements"]] == ["Limit failed logins"]
-    assert data in repo.show(found["scope"], "GOAL.md")
+    summary = repo.json("new", "-F", "-", stdin=f"Limit failed logins. {data}")
+    assert [r["text"] for r in summary["requirements"]] == ["Limit failed logins"]
+    assert data in repo.show(summary["scope"], "GOAL.md")
 
 
 def test_a_stated_command_is_the_proof(repo):
-    found = repo.json("Limit failed logins. Done when `make check` passes.")
-    assert [u["proof"] for u in found["units"]] == [["make check"]] and len(found["requirements"]) == 1
+    summary = repo.json("Limit failed logins. Done when `make check` passes.")
+    assert [u["proof"] for u in summary["units"]] == [["make check"]]
+    assert len(summary["requirements"]) == 1
 
 
 @pytest.mark.parametrize(
@@ -158,9 +170,9 @@ def test_a_stated_command_is_the_proof(repo):
 )
 def test_an_outline_of_the_users_own(repo, tmp_path, text):
     (tmp_path / "mine").write_text(text)
-    found = repo.json("new", "--outline", tmp_path / "mine")
-    assert [r["text"] for r in found["requirements"]] == ["Limit `login`", "Page the export"]
-    assert found["deny"] == ["src/shop/billing.py"]
+    summary = repo.json("new", "--outline", tmp_path / "mine")
+    assert [r["text"] for r in summary["requirements"]] == ["Limit `login`", "Page the export"]
+    assert summary["deny"] == ["src/shop/billing.py"]
 
 
 def test_questions_on_a_terminal_and_then_the_seal(repo):
@@ -178,7 +190,8 @@ def test_questions_on_a_terminal_and_then_the_seal(repo):
     )
     assert b"Which `login` is meant" in os.read(ours, 1 << 16)
     limits = repo.scope("a").seal().bounds
-    assert limits.admits("src/shop/admin.py") and not limits.admits("src/shop/auth.py")
+    assert limits.admits("src/shop/admin.py")
+    assert not limits.admits("src/shop/auth.py")
     assert len(markdown.read(repo.show("a", "grill.md")).items("Decisions")) == 2
     assert repo.git("branch", "--show-current") == "work/a"
 
@@ -189,6 +202,58 @@ def test_a_step_of_the_users_own(repo):
 
     scope = Pipeline(repo.store, (*DEFAULT_STEPS, Step("risks", ("prd.md",), "risks.md", draft))).new(PROMPT)
     assert scope.text("risks.md") == "# Risks\n\n1 to watch\n"
+
+
+def test_the_library_takes_the_keywords_that_its_page_names(repo):
+    base = repo.git("rev-parse", "HEAD")
+    repo.commit("Later")
+    pipeline = Pipeline(store=repo.store, steps=DEFAULT_STEPS)
+    scope = pipeline.new(prompt=PROMPT, name="a", base=base, until="research")
+    assert scope.name == "a"
+    assert scope.header.base == base
+    assert trailers(repo, "Forge-Step", "a") == STEPS[:2]
+    resumed = pipeline.resume(scope=scope, until="prd")
+    assert resumed.tip == repo.git("rev-parse", "forge/a")
+    assert trailers(repo, "Forge-Step", "a") == STEPS[:4]
+
+
+@pytest.fixture
+def stale(repo):
+    """A scope whose outline was edited, so that its steps are due again."""
+    scope = Pipeline(repo.store).new(PROMPT, name="login")
+    editing.edit(repo.store, scope, "plan.html", scope.text("plan.html").replace("429", "423"))
+    return repo
+
+
+def test_resuming_reads_the_log_once(stale, tmp_path):
+    stale.forge("continue", "login", "--until", "grill")
+    resume = "from gitforge import Pipeline, Store; s = Store.open(); Pipeline(s).resume(s.resolve('login'))"
+    stale.run([sys.executable, "-c", resume], GIT_TRACE=str(tmp_path / "trace"))
+    assert "423" in stale.show("login", "GOAL.md")
+    assert (tmp_path / "trace").read_text().count("--grep=^Forge-Step") == 1
+
+
+def test_a_rerun_that_is_overtaken_leaves_the_other_commands_steps_alone(stale):
+    ran = []
+
+    def overtake(subject):
+        ran.append(subject.partition(":")[0])
+        stale.forge("continue", "login")
+
+    Pipeline(stale.store, progress=overtake).resume(stale.scope())
+    assert ran == ["grill", "research"]
+    reruns = trailers(stale, "Forge-Step", "login")[len(STEPS) :]
+    assert len(reruns) == len(set(reruns))
+
+
+def test_a_step_whose_input_changes_while_it_runs_is_not_committed(repo):
+    def draft(context):
+        editing.edit(repo.store, repo.scope(), "prd.md", context.files["prd.md"].replace("429", "423"))
+        return markdown.document("Risks")
+
+    with pytest.raises(ForgeError, match="login changed while risks ran"):
+        Pipeline(repo.store, (*DEFAULT_STEPS, Step("risks", ("prd.md",), "risks.md", draft))).new(PROMPT, name="login")
+    assert repo.show("login", "risks.md") is None
 
 
 def test_a_failing_step_keeps_what_was_committed(repo):
@@ -234,20 +299,24 @@ def test_outside_a_repository(tmp_path):
 
 def test_sha256_is_refused_in_one_line(tmp_path):
     said = Repo.init(tmp_path / "r", "--object-format=sha256").forge(PROMPT, code=2)
-    assert "SHA-256" in said and said.count("\n") == 1
+    assert "SHA-256" in said
+    assert said.count("\n") == 1
 
 
 def test_a_new_project(empty):
-    found = empty.json("Build a tool that converts CSV to JSON")
-    assert (found["base"], found["allow"], found["review"]) == ("", ["**"], "pass")
+    summary = empty.json("Build a tool that converts CSV to JSON")
+    assert summary["base"] == ""
+    assert summary["allow"] == ["**"]
+    assert summary["review"] == "pass"
     empty.sh("git forge run build --yes && git forge start build")
     empty.commit("First", {"tool.py": ""})
     assert empty.json("status")["stage"] == "building"
 
 
 def test_a_prompt_that_matches_nothing_says_what_it_assumed(repo):
-    found = repo.json("为登录接口增加限流")
-    assert found["allow"][0] == "src/**" and "Where does the change go?" in found["assumptions"][0]["question"]
+    summary = repo.json("为登录接口增加限流")
+    assert summary["allow"][0] == "src/**"
+    assert "Where does the change go?" in summary["assumptions"][0]["question"]
 
 
 @pytest.mark.parametrize(
@@ -273,7 +342,8 @@ def test_kinds_of_repository(repo, script):
         f'{script}\ngit forge "$PROMPT" && git forge run sixth --yes && git forge verify --all && git fsck',
         PROMPT=PROMPT,
     )
-    assert "src/shop/auth.py:" in said and "1 seal confirmed" in said
+    assert "src/shop/auth.py:" in said
+    assert "1 seal confirmed" in said
 
 
 def test_a_shared_repository_stays_writable_by_its_group(tmp_path):

@@ -51,11 +51,9 @@ def test_a_bad_pattern_gets_the_right_spelling(pattern, remedy):
 
 def test_deny_beats_allow():
     limits = bounds.Bounds(["src/**"], ["src/billing"])
-    assert [limits.objection(p) for p in ("src/a", "src/billing/a", "b")] == [
-        None,
-        "denied by src/billing",
-        "not in allow",
-    ]
+    assert limits.objection("src/a") is None
+    assert limits.objection("src/billing/a") == "denied by src/billing"
+    assert limits.objection("b") == "not in allow"
 
 
 def test_many_wildcards_do_not_backtrack():
@@ -87,7 +85,32 @@ def test_matching_agrees_with_a_naive_matcher(pattern, path):
     assert bounds.matches("/".join(pattern), "/".join(path)) == by_definition(pattern, path)
 
 
-@given(st.text("ab/*?[]!^-\\{},.", max_size=10), paths)
-def test_any_pattern_is_refused_or_usable(pattern, path):
-    assert bounds.problem(pattern) or bounds.matches(pattern, pattern.rstrip("/"))
-    assert bounds.matches(pattern, path) in (True, False)
+odd_patterns = st.text("ab/*?[]!^-\\{},.", max_size=10)
+
+
+@given(odd_patterns.filter(lambda pattern: not bounds.problem(pattern)))
+def test_a_pattern_that_is_not_refused_matches_its_own_spelling(pattern):
+    assert bounds.matches(pattern, pattern.rstrip("/"))
+
+
+@given(odd_patterns, paths | st.text("ab-!]", min_size=1, max_size=3))
+def test_any_pattern_that_matches_a_folder_matches_what_is_in_it(pattern, folder):
+    """A malformed pattern must not raise either."""
+    in_folder = bounds.matches(pattern, f"{folder}/file")
+    if bounds.matches(pattern, folder):
+        assert in_folder
+
+
+@given(st.text("ab-!", min_size=1, max_size=4), st.sampled_from("ab-!0c"))
+def test_a_class_and_its_negation_divide_the_characters(members, character):
+    in_class = bounds.matches(f"[0{members}]", character)
+    assert bounds.matches(f"[!0{members}]", character) is not in_class
+
+
+@pytest.mark.parametrize("pattern", ["a[!x]b", "a[.-0]b", "a[!z-a]b", "a?b", "a*b"])
+def test_no_wildcard_inside_a_name_matches_a_slash(pattern):
+    assert not bounds.matches(pattern, "a/b")
+
+
+def test_an_overlap_is_the_narrower_pattern():
+    assert bounds.overlap(["src/**", "docs/a.md", "x"], ["src/a.py", "docs", "y"]) == ["docs/a.md", "src/a.py"]
