@@ -9,7 +9,8 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from gitforge.drafting import editing
-from gitforge.drafting.pipeline import Pipeline, investigate
+from gitforge.drafting.investigation import investigate
+from gitforge.drafting.pipeline import Pipeline
 from gitforge.errors import ForgeError
 from gitforge.files import data_text
 from gitforge.gates import check as push_gate

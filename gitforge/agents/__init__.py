@@ -1,10 +1,6 @@
 """Coding agents: a file for each, and the loop that drives one."""
 
-from gitforge.agents import claude, codex, gemini
 from gitforge.agents.agent import Agent
+from gitforge.registry import gather
 
-AGENTS: tuple[Agent, ...] = (
-    claude.AGENT,
-    codex.AGENT,
-    gemini.AGENT,
-)
+AGENTS = gather(__name__, Agent, "claude", "codex", "gemini")

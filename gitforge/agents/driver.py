@@ -66,8 +66,7 @@ class AgentAuthor(Author):
             said = f"{secrets.redact(ran.answer)[-1000:]}\n{ran.tail(10)}".strip()
             raise ForgeError(f"{self.name} {ending}:\n{said}", GO_ON)
         reply = self._unwrapped((folder / "answer_file").read_text("utf-8", "replace") or ran.answer)
-        self.tokens["input"] += reply.input_tokens
-        self.tokens["output"] += reply.output_tokens
+        self.tokens.add(reply.input_tokens, reply.output_tokens)
         if reply.failed:
             raise ForgeError(f"{self.name} failed: {secrets.redact(reply.text)[:400]}", GO_ON)
         return reply.text

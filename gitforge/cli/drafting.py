@@ -1,5 +1,7 @@
 """What the commands that draft a scope share: their input, their questions and the draft's summary."""
 
+import dataclasses
+
 from gitforge import scope as scope_gate
 from gitforge.agents import choosing
 from gitforge.cli import fields, starting
@@ -47,7 +49,7 @@ def present(pipeline: Pipeline, terminal: Terminal, scope: Snapshot) -> int:
     _show(terminal, summary)
     result = as_data(summary)
     if pipeline.author:
-        result["tokens"] = pipeline.author.tokens
+        result["tokens"] = dataclasses.asdict(pipeline.author.tokens)
     if summary.due:
         return terminal.finish(result, f"git forge continue {name}")
     if summary.review == "fail":
@@ -65,9 +67,7 @@ def _authorship(pipeline: Pipeline) -> str:
     author = pipeline.author
     if author is None:
         return "no model"
-    if not any(author.tokens.values()):
-        return author.name
-    return f"{author.name}, {author.tokens['input']:,} tokens in, {author.tokens['output']:,} out"
+    return f"{author.name}, {author.tokens}" if author.tokens else author.name
 
 
 def _show(terminal: Terminal, summary: Summary) -> None:

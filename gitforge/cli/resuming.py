@@ -16,8 +16,8 @@ def go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: str | None, 
     if agent:
         worker = AgentAuthor(store.git, agent, terminal.progress)
         run = loop.build(run, worker, terminal.progress)
-        if any(worker.tokens.values()):
-            terminal.row("Tokens", f"{worker.tokens['input']:,} in, {worker.tokens['output']:,} out")
+        if worker.tokens:
+            terminal.row("Used", str(worker.tokens))
     work = find_work(Bindings(store), run.scope)
     if work is None:
         return terminal.finish(proving.result_of(run), f"git forge start {scope.name}")

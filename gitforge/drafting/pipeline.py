@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from types import MappingProxyType
-from typing import NamedTuple
 
 from gitforge import markdown, secrets
 from gitforge.drafting import outlining, staleness
@@ -12,10 +11,10 @@ from gitforge.drafting.author import MAX_FAULTS, Author
 from gitforge.drafting.step_commits import Conflict, StepCommits
 from gitforge.errors import ForgeError
 from gitforge.model import outline
-from gitforge.model.facts import Facts, Ranking
-from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, BY_RULE, CLOSED, GRILL, OUTLINE, SPIKE, STEP_TRAILER
+from gitforge.model.facts import Facts
+from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, BY_RULE, CLOSED, OUTLINE, SPIKE, STEP_TRAILER
 from gitforge.model.outline import Outline
-from gitforge.steps import DEFAULT_STEPS, Context, Question, Step, grill, research
+from gitforge.steps import DEFAULT_STEPS, Context, Question, Step, grill
 from gitforge.store import new_scope
 from gitforge.store.branch import Branch, Draft
 from gitforge.store.scopes import Store
@@ -146,21 +145,3 @@ def context_for(step: Step, scope: Snapshot, facts: Facts) -> Context:
 def check_output(step: Step, text: str, context: Context, hint: str = "") -> None:
     if problems := step.problems(markdown.read(text, step.output), context):
         raise ForgeError("\n".join(problems[:MAX_FAULTS]), hint)
-
-
-class Research(NamedTuple):
-    ranking: Ranking
-    allow: list[str]
-    deny: list[str]
-    document: markdown.Document
-
-
-def investigate(store: Store, text: str, base: str | None = None, progress: Progress = quiet) -> Research:
-    """The research step alone. Commits nothing."""
-    page = outline.render(outlining.draw(outlining.clean(text)))
-    facts = Survey(store.git, new_scope.base_commit(store, base), progress)
-    folder = store.git.layout.prefix
-    decisions = grill.draft(Context({OUTLINE: page}, facts, folder))
-    context = Context({OUTLINE: page, GRILL: markdown.write(decisions)}, facts, folder)
-    document = research.draft(context)
-    return Research(research.ranking(context), research.allowed(document), grill.denied(decisions), document)

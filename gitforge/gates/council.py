@@ -46,8 +46,8 @@ def convene(run: Run, author: Author | None = None, progress: Progress = quiet) 
             opinion = Opinion(Choice.NO_GO, error.message.partition("\n")[0])
         votes.append(Vote(member.__name__, opinion.choice, opinion.reason))
     if author:
-        goes, reason = author.vote(run.evidence.seal, sitting.start)
-        votes.append(Vote(author.name, Choice.GO if goes else Choice.NO_GO, one_line(reason, 500)))
+        ballot = author.vote(run.evidence.seal, sitting.start)
+        votes.append(Vote(author.name, Choice.GO if ballot.go else Choice.NO_GO, one_line(ballot.reason, 500)))
     passed = all(vote.vote is not Choice.NO_GO for vote in votes)
     return _record(run, Decision(passed, votes), Choice.GO if passed else Choice.NO_GO)
 

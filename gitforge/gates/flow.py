@@ -3,20 +3,15 @@
 from collections.abc import Collection
 from contextlib import ExitStack
 
-from gitforge.gates import council, proof, publish, push, validator
+from gitforge.gates import validator
 from gitforge.gates.case import Case, Person
 from gitforge.gates.gate import Gate, Standing
 from gitforge.gates.run import Run
+from gitforge.registry import gather
 from gitforge.store.work import Work
 from gitforge.text import Progress, quiet
 
-GATES: tuple[Gate, ...] = (
-    push.GATE,
-    council.GATE,
-    proof.GATE,
-    validator.GATE,
-    publish.GATE,
-)
+GATES = gather("gitforge.gates", Gate, "push", "council", "proof", "validator", "publish")
 
 
 def _through_gates(case: Case) -> Case:

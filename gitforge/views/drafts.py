@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from gitforge import markdown
 from gitforge.drafting import staleness
-from gitforge.drafting.pipeline import Research
+from gitforge.drafting.investigation import Research
 from gitforge.model import names
 from gitforge.model.facts import Lead
 from gitforge.steps import DEFAULT_STEPS, grill, review

@@ -1,6 +1,6 @@
 """`git forge continue`"""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Option
 
@@ -15,6 +15,7 @@ from gitforge.cli.options import (
     Until,
     scoped,
 )
+from gitforge.drafting.step_commits import Conflict
 from gitforge.errors import ForgeError
 
 Keep = Annotated[bool, Option("--keep", help="Where an edit conflicts with a step's new output, keep the edit.")]
@@ -39,9 +40,9 @@ def command(
     return drafting.present(pipeline, terminal, pipeline.resume(snapshot, until=until, conflict=conflict))
 
 
-def _on_conflict(keep: bool, regenerate: bool) -> Literal["keep", "regenerate"] | None:
+def _on_conflict(keep: bool, regenerate: bool) -> Conflict | None:
     if keep and regenerate:
         raise ForgeError("--keep and --regenerate exclude each other", "Give one of them.")
     if keep:
-        return "keep"
-    return "regenerate" if regenerate else None
+        return Conflict.KEEP
+    return Conflict.REGENERATE if regenerate else None

@@ -55,7 +55,7 @@ def _convene(run: Run, terminal: Terminal, model: str | None) -> Decision:
     author = choosing.choose(run.store.git, model, progress=terminal.progress) if model else None
     decision = council.convene(run, author, terminal.progress)
     if author:
-        terminal.progress(f"{author.name}: {author.tokens['input']:,} tokens in, {author.tokens['output']:,} out")
+        terminal.progress(f"{author.name}: {author.tokens}")
     return decision
 
 

@@ -3,7 +3,7 @@
 from gitforge import markdown
 from gitforge.cli import drafting
 from gitforge.cli.options import Base, Json, Prompt, PromptFile, opened
-from gitforge.drafting.pipeline import investigate
+from gitforge.drafting.investigation import investigate
 from gitforge.views import drafts
 
 

@@ -1,11 +1,13 @@
 """Adopts another tool's spec as a scope. Each tool has a file here, which ends in its `IMPORTER`."""
 
-from gitforge.drafting.importers import adoption, kiro, openspec, speckit, taskmaster
+from gitforge.drafting.importers import adoption
+from gitforge.drafting.importers.spec import Importer
 from gitforge.drafting.pipeline import Pipeline
+from gitforge.registry import gather
 from gitforge.store.snapshot import Snapshot
 
 # The first that recognises a folder reads it.
-IMPORTERS = (openspec.IMPORTER, speckit.IMPORTER, kiro.IMPORTER, taskmaster.IMPORTER)
+IMPORTERS = gather(__name__, Importer, "openspec", "speckit", "kiro", "taskmaster")
 
 
 def adopt(pipeline: Pipeline, given: str, name: str | None = None, base: str | None = None) -> Snapshot:

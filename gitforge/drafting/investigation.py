@@ -1,0 +1,32 @@
+"""The research step alone, for a prompt that has no scope."""
+
+from typing import NamedTuple
+
+from gitforge import markdown
+from gitforge.drafting import outlining
+from gitforge.model import outline
+from gitforge.model.facts import Ranking
+from gitforge.model.names import GRILL, OUTLINE
+from gitforge.steps import Context, grill, research
+from gitforge.store import new_scope
+from gitforge.store.scopes import Store
+from gitforge.survey import Survey
+from gitforge.text import Progress, quiet
+
+
+class Research(NamedTuple):
+    ranking: Ranking
+    allow: list[str]
+    deny: list[str]
+    document: markdown.Document
+
+
+def investigate(store: Store, text: str, base: str | None = None, progress: Progress = quiet) -> Research:
+    """The research step alone. Commits nothing."""
+    page = outline.render(outlining.draw(outlining.clean(text)))
+    facts = Survey(store.git, new_scope.base_commit(store, base), progress)
+    folder = store.git.layout.prefix
+    decisions = grill.draft(Context({OUTLINE: page}, facts, folder))
+    context = Context({OUTLINE: page, GRILL: markdown.write(decisions)}, facts, folder)
+    document = research.draft(context)
+    return Research(research.ranking(context), research.allowed(document), grill.denied(decisions), document)
