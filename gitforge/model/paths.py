@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 
+from gitforge.model import bounds
+
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
@@ -32,27 +34,56 @@ class Paths:
     def named(self, name: str) -> list[str]:
         return self._by_name.get(name.lower(), [])
 
+    def pattern(self, path: str) -> str:
+        """The pattern for exactly this file, or for all that is in this folder."""
+        escaped = bounds.escape(path)
+        return f"{escaped}/**" if path in self.folders else escaped
+
     def resolve(self, word: str, folder: str = "") -> list[str]:
-        """The files or folders that a word may mean; one if it is clear."""
+        """The files or folders that a word, typed in `folder`, may mean; one if it is clear."""
         word = word.rstrip("/")
         if "/" not in word and "." not in word:
             return self._well_known(word, folder)
         for exact in (f"{folder}/{word}", word):
             if exact in self.files or exact in self.folders:
                 return [exact]
-        # A traceback's path is longer than ours; what a person types is shorter.
-        parts, low = word.lower().split("/"), f"/{word.lower()}"
-        found = [path for path in self.named(parts[-1]) if f"/{path.lower()}".endswith(low)]
-        if not found and (word.startswith(("/", "~")) or ":/" in word or "site-packages" in word):
-            tail = "/" + "/".join(parts[-2:])
-            ending = [path for path in self.named(parts[-1]) if f"/{path.lower()}".endswith(tail)]
-            found = sorted((p for p in ending if low.endswith(f"/{p.lower()}")), key=len)[-1:] or ending
-        return [path for path in found if folder and path.startswith(f"{folder}/")] or found
+        # What a person types is shorter than our path; a traceback's is longer.
+        candidates = self._ending_in(word)
+        if not candidates and _is_outside(word):
+            candidates = self._installed_as(word)
+        nearby = [path for path in candidates if folder and path.startswith(f"{folder}/")]
+        return nearby or candidates
+
+    def _ending_in(self, tail: str) -> list[str]:
+        return [path for path in self.named(name_of(tail)) if _ends_in(path, tail)]
+
+    def _installed_as(self, outside: str) -> list[str]:
+        """Our longest path that this one ends in; else all that share its last folder and its name."""
+        candidates = self._ending_in("/".join(outside.split("/")[-2:]))
+        contained = [path for path in candidates if _ends_in(outside, path)]
+        return sorted(contained, key=len)[-1:] or candidates
 
     def _well_known(self, word: str, folder: str) -> list[str]:
         """README, CHANGELOG, Makefile: the nearest one at or above the folder."""
-        if not (word.isupper() and len(word) > 4) and not word.endswith("file"):
+        in_capitals = word.isupper() and len(word) > 4
+        if not (in_capitals or word.endswith("file")):
             return []
-        found = [path for end in ("", ".md", ".rst", ".txt") for path in self.named(word + end) if path in self.files]
-        near = [path for path in found if f"{folder}/".startswith(path[: -len(name_of(path))])]
-        return sorted(near, key=lambda path: -path.count("/"))[:1]
+        candidates = []
+        for extension in ("", ".md", ".rst", ".txt"):
+            candidates += self.named(word + extension)
+        above = [path for path in candidates if path in self.files and _is_at_or_above(path, folder)]
+        deepest_first = sorted(above, key=lambda path: -path.count("/"))
+        return deepest_first[:1]
+
+
+def _ends_in(path: str, tail: str) -> bool:
+    """By whole names, in any letter case."""
+    return f"/{path.lower()}".endswith(f"/{tail.lower()}")
+
+
+def _is_outside(path: str) -> bool:
+    return path.startswith(("/", "~")) or ":/" in path or "site-packages" in path
+
+
+def _is_at_or_above(file: str, folder: str) -> bool:
+    return f"{folder}/".startswith(file.removesuffix(name_of(file)))
