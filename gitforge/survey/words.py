@@ -6,9 +6,19 @@ from functools import lru_cache
 
 import Stemmer
 
+LONGEST_WORD = 80  # anything longer is data, such as a hash
+FIRST_UNSPACED = "\u3000"  # the scripts from here on have no spaces between words
+
 _stem = Stemmer.Stemmer("english", 0).stemWord
-_WORD_BYTES = bytes(b if b > 127 or chr(b).isalnum() or b == 95 else 32 for b in range(256))
-_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
+_PART = re.compile(
+    r"""
+    [A-Z]+(?![a-z])    # the HTTP of HTTPServer
+    | [A-Z]?[a-z]+     # its Server
+    | \d+
+    | [^\W\da-zA-Z_]+  # letters of other scripts
+    """,
+    re.VERBOSE,
+)
 
 STOP = frozenset(
     _stem(word)
@@ -22,26 +32,43 @@ STOP = frozenset(
 )
 
 
+def _is_in_words(byte: int) -> bool:
+    return byte > 127 or chr(byte).isalnum() or chr(byte) == "_"
+
+
+_PUNCTUATION_TO_SPACE = bytes(byte if _is_in_words(byte) else ord(" ") for byte in range(256))
+
+
 @lru_cache(maxsize=1 << 18)
 def split(word: bytes) -> tuple[str, ...]:
-    """An identifier's stemmed parts and, if it has several, the whole as well."""
-    if len(word) > 80 and word.isascii():
+    """An identifier's stemmed parts and, if it has several, the whole before them."""
+    if len(word) > LONGEST_WORD and word.isascii():
         return ()
     parts = [part.lower() for part in _PART.findall(word.decode(errors="ignore"))]
-    found = [joined(parts)] if len(parts) > 1 and word.isascii() else []
+    pieces = []
+    if len(parts) > 1 and word.isascii():
+        pieces.append(joined(parts))
     for part in parts:
-        if part[0] >= "\u3000":  # scripts without spaces
-            found += [part[at : at + 2] for at in range(max(1, len(part) - 1))]
-        elif len(part) > 1 and (not part.isdigit() or len(part) == 3):
-            found.append(_stem(part))
-    return tuple(term for term in found if term not in STOP)
+        if part[0] >= FIRST_UNSPACED:
+            pieces += _character_pairs(part)
+        elif len(part) == 3 or (len(part) > 1 and not part.isdigit()):  # a number of three digits may be a status
+            pieces.append(_stem(part))
+    return tuple(piece for piece in pieces if piece not in STOP)
+
+
+def _character_pairs(text: str) -> list[str]:
+    return [text[start : start + 2] for start in range(max(1, len(text) - 1))]
 
 
 def spellings(text: str) -> dict[str, str]:
     """The word, or part of a name, that each term came from."""
-    whole = list(dict.fromkeys(word.decode() for word in in_order(text.encode())))
-    parts = [part.lower() for word in whole for part in _PART.findall(word)]
-    return {found[0]: word for word in (*whole, *parts) if (found := split(word.encode()))}
+    whole_words = list(dict.fromkeys(word.decode() for word in in_order(text.encode())))
+    parts = [part.lower() for part in _PART.findall(" ".join(whole_words))]
+    spelled = {}
+    for word in (*whole_words, *parts):
+        if its_terms := split(word.encode()):
+            spelled[its_terms[0]] = word
+    return spelled
 
 
 def joined(parts: list[str]) -> str:
@@ -54,7 +81,7 @@ def exact(name: str) -> str:
 
 
 def in_order(data: bytes) -> list[bytes]:
-    return data.translate(_WORD_BYTES).split()
+    return data.translate(_PUNCTUATION_TO_SPACE).split()
 
 
 def terms(text: str | bytes) -> dict[str, int]:
