@@ -1,11 +1,10 @@
 """What a step may know about the base commit. Every answer depends on that commit alone."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from gitforge.model.paths import Paths
-
-BY_PATH = "matches by its path"  # a lead's reason
 
 
 class Request(NamedTuple):
@@ -25,11 +24,51 @@ class Place(NamedTuple):
     def full_name(self) -> str:
         return f"{self.owner}.{self.name}" if self.owner else self.name
 
+    @property
+    def location(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+class Match(StrEnum):
+    """How a lead was found. research.md stores it under the key `match`."""
+
+    NAMED = "named"  # the request, an answer or an imported task names the path
+    TRACE = "trace"  # it is in a stack trace
+    DEFINITION = "definition"  # it defines a name in the request
+    USE = "use"  # it uses a name that is to be renamed, moved or removed
+    WORDS = "words"  # its text has words of the request
+    PATH = "path"  # only its path has
+    WEAK = "weak"  # it ranks too low to have been looked into
+
 
 class Lead(NamedTuple):
     place: Place
-    reason: str
-    likelihood: float
+    match: Match
+    terms: tuple[str, ...] = ()  # the words or names that matched
+    likelihood: float = 0.0
+
+    @property
+    def reason(self) -> str:
+        """The match in words, to follow the lead's path."""
+        # Hooks load the model, and must not pay for the Markdown module.
+        from gitforge.markdown import span_list
+
+        match self.match:
+            case Match.NAMED:
+                return "is named in the request"
+            case Match.TRACE:
+                return "is in the stack trace"
+            case Match.DEFINITION:
+                return f"defines {span_list(self.terms)}"
+            case Match.USE:
+                return f"has {span_list(self.terms)}"
+            case Match.WORDS:
+                noun = "words" if len(self.terms) > 1 else "word"
+                return f"has the {noun} {', '.join(self.terms)}"
+            case Match.PATH:
+                return "matches by its path"
+            case Match.WEAK:
+                return "is a weaker match"
 
 
 class Ranking(NamedTuple):

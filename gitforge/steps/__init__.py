@@ -1,4 +1,7 @@
-"""The seven steps, a file each."""
+"""The steps from a prompt to a reviewed trio.
+
+A step is a module with a `STEP`, listed below. The other modules here are what the steps share or lean on.
+"""
 
 from gitforge.steps import goal, grill, issues, prd, prototype, research, review
 from gitforge.steps.step import Context, Question, Step

@@ -1,93 +1,187 @@
 """Step 6: the trio. GOAL.md alone briefs an agent."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import tomli_w
 
 from gitforge import markdown
 from gitforge.markdown import Document, Item, Section, span_list
-from gitforge.model import bounds, outline, seal
-from gitforge.steps import grill, issues, prd, prototype, research
-from gitforge.steps.step import Context, Problems, Step, lost_items
+from gitforge.model import bounds, names, seal
+from gitforge.steps import checks, grill, issues, research
+from gitforge.steps.step import About, Context, Problems, Step
 from gitforge.text import count
 
-FILE = "GOAL.md"
-CONTRACT, PLAN = "contract.toml", "plan.toml"
-_SOURCES = (grill.FILE, research.FILE, prototype.FILE, prd.FILE, issues.FILE)
+FILE = names.GOAL
+CONTRACT = names.CONTRACT
+PLAN = names.PLAN
+MOST_LEADS = 5
+
+BoundsTable = Mapping[str, Sequence[str]]
+"""A contract's `bounds`: `allow`, and perhaps `deny`."""
+
+_SOURCES = (names.GRILL, names.RESEARCH, names.PROTOTYPE, names.PRD, names.ISSUES)
+_REQUIRED_UNIT_KEYS = ("id", "title", "covers")
+_AFTER_LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)")
+_PROOF_LINE = re.compile(r"(?P<bullet>[ \t]+[-*+] +)(?:proof|manual): .*?(?P<end>[\r\n]*)")
 
 
-def _bounds(context: Context) -> dict[str, list[str]]:
-    non_goals = context.document(prd.FILE).items("Non-goals")
-    deny = [*grill.denied(context.document(grill.FILE)), *(p for entry in non_goals for p in entry.spans("paths"))]
-    allow = [
-        *research.allowed(context.document(research.FILE)),
-        *map(research.pattern, context.document(prototype.FILE).items("Spike")),
-        *(path for unit in context.document(issues.FILE).items("Units") for path in unit.spans("paths")),
-    ]
-    off_limits = bounds.Bounds((), deny)
-    allow = [p for p in allow if not off_limits.denied_by(bounds.example(p))] or allow
-    return {"allow": research.without_needless(allow)} | ({"deny": list(dict.fromkeys(deny))} if deny else {})
+def draft(context: Context) -> Document:
+    prd = context.document(names.PRD)
+    return markdown.document(
+        prd.title or context.outline.title,
+        Section("Requirements", _without(prd.items("Requirements"), "paths")),
+        Section("Non-goals", _without(prd.items("Non-goals"), "paths")),
+        Section("Decisions", _decisions(context)),
+        Section("Bounds", prose=bounds_prose(_bounds(context))),
+        Section("Where to start", _starts(context)),
+        Section("Units", _units(context)),
+        Section("Notes", prose=_notes(context)),
+        Section("Background", prose=_background(context)),
+    )
 
 
-def _contract(context: Context) -> str:
-    requirements = [{"id": r.id, "text": r.text} for r in context.document(prd.FILE).items("Requirements")]
-    return _toml({"bounds": _bounds(context)}, "requirements", requirements)
+def _without(entries: Iterable[Item], *keys: str) -> tuple[Item, ...]:
+    trimmed = []
+    for entry in entries:
+        fields = tuple((key, value) for key, value in entry.fields if key not in keys)
+        trimmed.append(replace(entry, fields=fields))
+    return tuple(trimmed)
 
 
-def _plan(context: Context) -> str:
-    return _toml({}, "units", [issues.unit_data(unit) for unit in context.document(issues.FILE).items("Units")])
+def _decisions(context: Context) -> tuple[Item, ...]:
+    """What shows that it is done is left out, since each requirement and unit says it."""
+    asked = context.document(names.GRILL).items("Decisions", "Assumptions")
+    return _without((question for question in asked if grill.about(question) is not About.DONE), "about")
 
 
-def _toml(head: dict[str, object], key: str, rows: list[dict[str, str]]) -> str:
-    """Each row as a table of its own, so that edits to neighbouring rows merge."""
-    tables = "".join(f"\n[[{key}]]\n{tomli_w.dumps(row)}" for row in rows)
-    return tomli_w.dumps({"version": seal.FORMAT} | head) + tables
-
-
-def bounds_prose(limits: Mapping[str, list[str]]) -> str:
+def bounds_prose(limits: BoundsTable) -> str:
     never = f" Never change {span_list(limits['deny'])}." if limits.get("deny") else ""
     return f"Change only {span_list(limits['allow'])}.{never} If the work needs more, stop and ask."
 
 
-def _without(key: str, entries: tuple[Item, ...]) -> tuple[Item, ...]:
-    return tuple(replace(entry, fields=tuple(f for f in entry.fields if f[0] != key)) for entry in entries)
+def _starts(context: Context) -> tuple[Item, ...]:
+    """The sketch, if there is one, and the first leads that it leaves out."""
+    sketch = context.document(names.PROTOTYPE).items("Signatures", "Test to copy")
+    if not sketch:
+        return ()
+    sketched = {research.cited(entry).path for entry in sketch}
+    leads = context.document(names.RESEARCH).items("Leads")[:MOST_LEADS]
+    others = [lead for lead in leads if research.cited(lead).path not in sketched]
+    return sketch + _without(others, "for", "match")
 
 
-def _notes(context: Context) -> Iterator[str]:
+def _units(context: Context) -> tuple[Item, ...]:
+    """The paths of a lone unit would only repeat the bounds."""
+    units = context.document(names.ISSUES).items("Units")
+    return _without(units, "paths") if len(units) == 1 else units
+
+
+def _notes(context: Context) -> str:
     """The prose that a person or an author added to earlier artifacts."""
+    notes = []
     for name in _SOURCES:
         source = context.document(name)
-        if source.intro and (source.sections or name != prototype.FILE):
-            yield source.intro
+        is_empty_sketch = name == names.PROTOTYPE and not source.sections
+        if source.intro and not is_empty_sketch:
+            notes.append(source.intro)
         for section in source.sections:
             if section.prose and section.title != "Owners":
-                yield f"{section.title}:\n\n{section.prose}"
+                notes.append(f"{section.title}:\n\n{section.prose}")
+    return markdown.quoted("\n\n".join(notes)) if notes else ""
 
 
-def draft(context: Context) -> Document:
-    decisions, found, sketch, wanted, units = map(context.document, _SOURCES)
-    background = (
+def _background(context: Context) -> str:
+    passages = (
         markdown.fenced(passage.text) if passage.code else markdown.quoted(passage.text)
         for passage in context.outline.background
     )
-    starts = (*sketch.items("Signatures"), *sketch.items("Test to copy"))
-    sketched = {research.cited(entry)[0] for entry in starts}
-    leads = [lead for lead in found.items("Leads")[:5] if starts and research.cited(lead)[0] not in sketched]
-    settled = [entry for entry in decisions.items("Decisions", "Assumptions") if entry.text != grill.DONE]
-    return markdown.document(
-        wanted.title or context.outline.title,
-        Section("Requirements", _without("paths", wanted.items("Requirements"))),
-        Section("Non-goals", _without("paths", wanted.items("Non-goals"))),
-        Section("Decisions", tuple(settled)),
-        Section("Bounds", prose=bounds_prose(_bounds(context))),
-        Section("Where to start", (*starts, *_without("for", tuple(leads)))),
-        Section(
-            "Units", _without("paths", units.items("Units")) if len(units.items("Units")) == 1 else units.items("Units")
-        ),
-        Section("Notes", prose=markdown.quoted(notes) if (notes := "\n\n".join(_notes(context))) else ""),
-        Section("Background", prose="\n\n".join(background)),
-    )
+    return "\n\n".join(passages)
+
+
+# The contract and the plan
+
+
+def _bounds(context: Context) -> BoundsTable:
+    deny = grill.denied(context.document(names.GRILL))
+    for non_goal in context.document(names.PRD).items("Non-goals"):
+        deny += non_goal.spans("paths")
+
+    allow = research.allowed(context.document(names.RESEARCH))
+    allow += map(research.pattern, context.document(names.PROTOTYPE).items("Spike"))
+    for unit in context.document(names.ISSUES).items("Units"):
+        allow += unit.spans("paths")
+
+    off_limits = bounds.Bounds((), deny)
+    not_denied = [pattern for pattern in allow if not off_limits.denied_by(bounds.example(pattern))]
+    table = {"allow": research.without_needless(not_denied or allow)}
+    if deny:
+        table["deny"] = list(dict.fromkeys(deny))
+    return table
+
+
+def _contract(context: Context) -> str:
+    head = tomli_w.dumps({"version": seal.FORMAT, "bounds": _bounds(context)})
+    requirements = context.document(names.PRD).items("Requirements")
+    return head + "".join(_table("requirements", {"id": entry.id, "text": entry.text}) for entry in requirements)
+
+
+def _plan(context: Context) -> str:
+    plan = tomli_w.dumps({"version": seal.FORMAT})
+    for unit in issues.units(context.document(names.ISSUES)):
+        row = {key: value for key, value in unit._asdict().items() if value or key in _REQUIRED_UNIT_KEYS}
+        plan += _table("units", row)
+    return plan
+
+
+def _table(array: str, row: Mapping[str, object]) -> str:
+    """A row as a table of its own, so that edits to neighbouring rows merge."""
+    return f"\n[[{array}]]\n{tomli_w.dumps(row)}"
+
+
+# Amending a goal that is already written
+
+
+def amended(
+    goal_text: str, old_bounds: BoundsTable, new_bounds: BoundsTable, proofs: Mapping[str, Sequence[str]]
+) -> str:
+    """The goal, with the bounds and proofs that this step wrote brought up to date, and every other byte kept.
+
+    `proofs` has the new commands by unit id.
+    """
+    text = goal_text.replace(bounds_prose(old_bounds), bounds_prose(new_bounds))
+    lines = _AFTER_LINE_END.split(text)
+    pending = {name.upper(): commands for name, commands in proofs.items()}
+    for entry in _items(lines):
+        if entry.id in pending and _rewrite_proof(lines, entry, pending[entry.id]):
+            del pending[entry.id]
+    return "".join(lines)
+
+
+def _items(lines: list[str]) -> Iterator[Item]:
+    """The items of every section. A goal may be anyone's text, so it may end in a fence that is never closed."""
+    blocks = markdown.blocks("".join(lines))
+    if blocks and blocks[-1].type == "fence":
+        lines = lines[: markdown.lines_of(blocks[-1]).start]
+    for section in markdown.read("".join(lines), FILE).sections:
+        yield from section.items
+
+
+def _rewrite_proof(lines: list[str], unit: Item, commands: Sequence[str]) -> bool:
+    """Replaces the unit's `proof` or `manual` in `lines`, and says whether it had one."""
+    for index in range(unit.line, len(lines)):
+        line = lines[index]
+        is_past_the_unit = not line[:1].isspace()
+        if is_past_the_unit:
+            break
+        if old := _PROOF_LINE.fullmatch(line):
+            lines[index] = f"{old['bullet']}proof: {span_list(commands)}{old['end']}"
+            return True
+    return False
+
+
+# What must hold for the file
 
 
 def _check(document: Document, context: Context) -> Problems:
@@ -96,23 +190,23 @@ def _check(document: Document, context: Context) -> Problems:
 
 
 def _keeps(draft: Document, answer: Document) -> Iterator[str]:
-    yield from lost_items(draft, answer, "Requirements", "Non-goals", "Units")
+    yield from checks.lost_items(draft, answer, "Requirements", "Non-goals", "Units")
     if draft.section("Bounds").prose not in answer.section("Bounds").prose:
         yield "keep the prose under Bounds unchanged"
 
 
 def _subject(document: Document) -> str:
-    return (
-        f"{count(len(document.items('Requirements')), 'requirement')} in {count(len(document.items('Units')), 'unit')}"
-    )
+    requirements = count(len(document.items("Requirements")), "requirement")
+    units = count(len(document.items("Units")), "unit")
+    return f"{requirements} in {units}"
 
 
 STEP = Step(
-    "goal",
-    (outline.FILE, *_SOURCES),
-    FILE,
-    draft,
-    _subject,
+    name="goal",
+    inputs=(names.OUTLINE, *_SOURCES),
+    output=FILE,
+    draft=draft,
+    subject=_subject,
     check=_check,
     keeps=_keeps,
     data={CONTRACT: _contract, PLAN: _plan},

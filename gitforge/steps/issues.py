@@ -1,161 +1,214 @@
 """Step 5: units of work, each with its dependencies, its paths and its proof."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import NamedTuple
 
 from gitforge import markdown
-from gitforge.languages import file_kinds, mentions
+from gitforge.languages import file_kinds
 from gitforge.markdown import Document, Item, Section, item, span_list
-from gitforge.model import bounds, proof_commands
-from gitforge.model.names import IMPORTED
-from gitforge.steps import grill, prd, research
-from gitforge.steps.step import Context, Problems, Step, pattern_problems, risky_commands
+from gitforge.model import bounds, names, proof_commands, unit_rules
+from gitforge.steps import checks, proofs
+from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count, one_line
 
-FILE = "issues.md"
+FILE = names.ISSUES
 
 
-def _chosen_proof(context: Context) -> tuple[list[str], str]:
-    """The commands that the user gave, or else their own words for what a person checks."""
-    decisions = context.document(grill.FILE)
-    answer = grill.answers(decisions).get(grill.DONE, grill.NEW_TEST)
-    stated = [command for entry in decisions.items("Done when") for command in entry.spans("proof")]
-    if answer in grill.BY_TESTS:
-        return stated, ""
-    typed = markdown.spans(answer) or mentions.test_commands(markdown.span(answer))
-    return stated + typed, "" if typed or "test" in answer.lower() else answer
+class _Group(NamedTuple):
+    """The requirements that make one unit."""
+
+    id: str
+    requirements: list[Item]
+
+    @property
+    def paths(self) -> list[str]:
+        return [path for requirement in self.requirements for path in requirement.spans("paths")]
+
+    @property
+    def is_doc(self) -> bool:
+        paths = self.paths
+        return bool(paths) and file_kinds.kind(bounds.example(paths[0])) == "doc"
 
 
-def _proof(text: str, paths: Sequence[str], accept: str, context: Context) -> dict[str, str]:
-    """The `proof`, `manual` and `behaviour` of a unit."""
-    given, by_eye = _chosen_proof(context)
-    first = bounds.example(paths[0]) if paths else ""
-    runners = context.document(research.FILE).items("Test commands")
-    runner = next((r for r in runners if paths and paths[0] in r.spans("paths")), next(iter(runners), None))
-    usual = accept if accept in grill.BY_TESTS else grill.usual_proof(text, first)
-    same = "" if usual == grill.NEW_TEST else "same"
-    if given and file_kinds.kind(first) != "doc":
-        return {"proof": span_list(given), "behaviour": same}
-    if by_eye or runner is None or usual == grill.BY_EYE:
-        return {"manual": text if accept in (grill.BY_EYE, *grill.BY_TESTS, "") else accept}
-    changed = markdown.spans(runner.text)[:1]
-    # Where the bounds admit no test, the deciding one must be there already.
-    writable = any(
-        file_kinds.kind(bounds.example(p)) == "test" or p == "**"
-        for p in research.allowed(context.document(research.FILE))
-    )
-    whole = usual == grill.SAME_TESTS or not writable
-    return {"proof": span_list((runner.spans("all") or changed) if whole else changed), "behaviour": same}
+def draft(context: Context) -> Document:
+    tasks = context.document(names.IMPORTED).items("Tasks")
+    drafted = _from_tasks(tasks, context) if tasks else _from_requirements(context)
+    return markdown.document("Issues", Section("Units", tuple(drafted)))
 
 
-def _grouped(context: Context) -> Iterator[Item]:
-    """Requirements that start from one file and have one proof make one unit. Docs wait for the code."""
-    groups: dict[tuple[str, ...], list[Item]] = {}
-    for entry in context.document(prd.FILE).items("Requirements"):
-        proof = _proof(entry.text, entry.spans("paths"), entry.value("accept"), context)
-        key = (*entry.spans("paths")[:1], proof.get("proof", ""), proof.get("behaviour", ""))
-        groups.setdefault(key, []).append(entry)
-    units = {f"U{number}": members for number, members in enumerate(groups.values(), 1)}
-    paths = {name: [p for entry in members for p in entry.spans("paths")] for name, members in units.items()}
-    is_doc = {name: bool(own) and file_kinds.kind(bounds.example(own[0])) == "doc" for name, own in paths.items()}
-    code = [name for name in units if not is_doc[name]]
-    for name, members in units.items():
-        title = "; ".join(entry.text for entry in members)
-        before = code if is_doc[name] else [n for n in code[: code.index(name)] if {*paths[n][:1]} & {*paths[name]}]
-        proof = _proof(title, paths[name], members[0].value("accept"), context)
-        covers = ", ".join(entry.id for entry in members)
-        yield item(
-            name, one_line(title, 200), covers=covers, needs=", ".join(before), paths=span_list(paths[name]), **proof
+def _unit(name: str, title: str, proof: proofs.Proof, **links: str) -> Item:
+    behaviour = "same" if proof.same_behaviour else ""
+    return item(name, title, **links, proof=span_list(proof.commands), manual=proof.manual, behaviour=behaviour)
+
+
+def _from_requirements(context: Context) -> Iterator[Item]:
+    """Docs wait for all the code, and code waits for earlier code that starts from one of its files."""
+    groups = _groups(context)
+    code = [group for group in groups if not group.is_doc]
+    earlier_starts: dict[str, str] = {}  # the first path of each unit of code so far
+    for group in groups:
+        paths = group.paths
+        if group.is_doc:
+            needs = [other.id for other in code]
+        else:
+            needs = [name for name, start in earlier_starts.items() if start in paths]
+            if paths:
+                earlier_starts[group.id] = paths[0]
+        title = "; ".join(requirement.text for requirement in group.requirements)
+        yield _unit(
+            group.id,
+            one_line(title, 200),
+            proofs.choose(title, paths, group.requirements[0].value("accept"), context),
+            covers=", ".join(requirement.id for requirement in group.requirements),
+            needs=", ".join(needs),
+            paths=span_list(paths),
         )
+
+
+def _groups(context: Context) -> list[_Group]:
+    """Requirements that start from one file and have one proof make one unit."""
+    alike: dict[object, list[Item]] = defaultdict(list)
+    for requirement in context.document(names.PRD).items("Requirements"):
+        paths = requirement.spans("paths")
+        proof = proofs.choose(requirement.text, paths, requirement.value("accept"), context)
+        start = paths[0] if paths else None
+        alike[start, proof.commands, proof.same_behaviour].append(requirement)
+    return [_Group(f"U{number}", requirements) for number, requirements in enumerate(alike.values(), 1)]
 
 
 def _from_tasks(tasks: Sequence[Item], context: Context) -> Iterator[Item]:
     """An imported spec has its own units. A last one answers for the requirements that no task claims."""
-    requirements = context.document(prd.FILE).items("Requirements")
-    by_source = {entry.value("from"): entry.id for entry in requirements}
-    imported = context.document(IMPORTED).items("Requirements")
-    renamed = {entry.id: by_source[entry.value("from")] for entry in imported if entry.value("from") in by_source}
-    covered = set[str]()
+    requirements = context.document(names.PRD).items("Requirements")
+    our_ids = _our_ids(context.document(names.IMPORTED).items("Requirements"), requirements)
+    covered: set[str] = set()
     for task in tasks:
-        covers = [renamed[name] for name in task.ids("covers") if name in renamed]
+        covers = [our_ids[name] for name in task.ids("covers") if name in our_ids]
         covered.update(covers)
-        links = {key: task.value(key) for key in ("needs", "paths", "from")}
-        yield item(
-            task.id, task.text, covers=", ".join(covers), **links, **_proof(task.text, task.spans("paths"), "", context)
+        yield _unit(
+            task.id,
+            task.text,
+            proofs.choose(task.text, task.spans("paths"), "", context),
+            covers=", ".join(covers),
+            needs=task.value("needs"),
+            paths=task.value("paths"),
+            from_=task.value("from"),
         )
-    if rest := [entry.id for entry in requirements if entry.id not in covered]:
+    if unclaimed := [requirement.id for requirement in requirements if requirement.id not in covered]:
         needed = {name for task in tasks for name in task.ids("needs")}
-        title, last = "Meet the requirements that no task names", [t.id for t in tasks if t.id not in needed]
-        links = {"covers": ", ".join(rest), "needs": ", ".join(last)}
-        yield item(f"U{len(tasks) + 1}", title, **links, **_proof(title, [], "", context))
+        title = "Meet the requirements that no task names"
+        yield _unit(
+            f"U{len(tasks) + 1}",
+            title,
+            proofs.choose(title, [], "", context),
+            covers=", ".join(unclaimed),
+            needs=", ".join(task.id for task in tasks if task.id not in needed),
+        )
 
 
-def draft(context: Context) -> Document:
-    tasks = context.document(IMPORTED).items("Tasks")
-    return markdown.document(
-        "Issues", Section("Units", tuple(_from_tasks(tasks, context) if tasks else _grouped(context)))
+def _our_ids(imported: Sequence[Item], requirements: Sequence[Item]) -> dict[str, str]:
+    """Each imported requirement's id in prd.md, where a person may have renumbered or removed it."""
+    by_source = {entry.value("from"): entry.id for entry in requirements}
+    return {entry.id: by_source[entry.value("from")] for entry in imported if entry.value("from") in by_source}
+
+
+# What later steps read from the file
+
+
+class Unit(NamedTuple):
+    """The plan's keys, in the plan's order. What an item leaves out is empty."""
+
+    id: str
+    title: str
+    covers: list[str]
+    needs: list[str]
+    paths: list[str]
+    proof: list[str]
+    manual: str
+    behaviour: str
+
+
+def _read(entry: Item) -> Unit:
+    return Unit(
+        id=entry.id,
+        title=entry.text,
+        covers=entry.ids("covers"),
+        needs=entry.ids("needs"),
+        paths=entry.spans("paths"),
+        proof=entry.spans("proof"),
+        manual=entry.value("manual"),
+        behaviour=checks.word(entry, "behaviour"),
     )
 
 
-def unit_data(entry: Item) -> dict[str, Any]:
-    """A unit as the plan holds it."""
-    optional = {
-        "needs": entry.ids("needs"),
-        "paths": entry.spans("paths"),
-        "proof": entry.spans("proof"),
-        "manual": entry.value("manual"),
-        "behaviour": entry.value("behaviour").strip("`").lower(),
-    }
-    return {"id": entry.id, "title": entry.text, "covers": entry.ids("covers")} | {
-        k: v for k, v in optional.items() if v
-    }
+def units(document: Document) -> list[Unit]:
+    return [_read(entry) for entry in document.items("Units")]
+
+
+# What must hold for the file
 
 
 def _check(document: Document, context: Context) -> Problems:
-    units = document.items("Units")
-    if not units:
+    entries = document.items("Units")
+    if not entries:
         yield 1, "there is no unit; add '- U1 what to do' under '## Units'"
-    yield from pattern_problems(units)
-    for entry in units:
-        data = unit_data(entry)
-        if ("proof" in data) == ("manual" in data):
-            yield entry.line, f"{entry.id} needs either 'proof: `command`' or 'manual: what a person checks'"
-        if data.get("behaviour", "new") not in ("new", "same"):
-            yield entry.line, f"{entry.id}'s behaviour must be new or same"
-        yield from ((entry.line, why) for c in entry.spans("proof") if (why := proof_commands.placeholder_problem(c)))
+    yield from checks.pattern_problems(entries)
+    for entry in entries:
+        unit = _read(entry)
+        if not unit_rules.is_decidable(unit):
+            yield entry.line, f"{unit.id} needs either 'proof: `command`' or 'manual: what a person checks'"
+        if unit.behaviour and unit.behaviour not in unit_rules.BEHAVIOURS:
+            yield entry.line, f"{unit.id}'s behaviour must be {' or '.join(unit_rules.BEHAVIOURS)}"
+        for command in unit.proof:
+            if problem := proof_commands.placeholder_problem(command):
+                yield entry.line, problem
 
 
-def _proofs(document: Document) -> list[str]:
-    return [command for unit in document.items("Units") for command in unit.spans("proof")]
+def _commands(document: Document) -> list[str]:
+    return [command for unit in units(document) for command in unit.proof]
 
 
 def _keeps(draft: Document, answer: Document) -> Iterator[str]:
-    units = answer.items("Units")
-    due, covered = ({name for unit in side for name in unit.ids("covers")} for side in (draft.items("Units"), units))
-    yield from (f"no unit covers {name}" for name in sorted(due - covered))
-    yield from (f"{name} is no requirement" for name in sorted(covered - due))
-    yield from risky_commands(_proofs(draft), _proofs(answer))
-    known = {unit.id for unit in units}
-    for unit in units:
-        yield from (f"{unit.id} needs {n}, which is no unit" for n in unit.ids("needs") if n not in known)
-        if unit.spans("proof") and all(map(proof_commands.cannot_fail, unit.spans("proof"))):
+    """An author hears now of what the review would block."""
+    requirement_ids = unit_rules.covered(units(draft))
+    answered = units(answer)
+    for name in unit_rules.uncovered(sorted(requirement_ids), answered):
+        yield f"no unit covers {name}"
+    invented = {name for unit in answered for name in unit_rules.unknown_covers(unit, requirement_ids)}
+    for name in sorted(invented):
+        yield f"{name} is no requirement"
+    yield from checks.risky_commands(_commands(draft), _commands(answer))
+    unit_ids = {unit.id for unit in answered}
+    for unit in answered:
+        for name in unit_rules.unknown_needs(unit, unit_ids):
+            yield f"{unit.id} needs {name}, which is no unit"
+        if unit_rules.cannot_fail(unit):
             yield f"{unit.id}'s proof cannot fail"
 
 
 def _subject(document: Document) -> str:
-    units = document.items("Units")
-    proofs = _proofs(document)
-    return f"{count(len(units), 'unit')}, " + (f"proved by {proofs[0]}" if proofs else "checked by a person")
+    commands = _commands(document)
+    how = f"proved by {commands[0]}" if commands else "checked by a person"
+    return f"{count(len(document.items('Units')), 'unit')}, {how}"
 
 
-_KEYS = {"covers": False, "needs": False, "paths": True, "proof": True, "manual": False, "behaviour": False}
 STEP = Step(
-    "issues",
-    (grill.FILE, research.FILE, prd.FILE, IMPORTED),
-    FILE,
-    draft,
-    _subject,
-    shape={"Units": _KEYS | {"from": False}},
+    name="issues",
+    inputs=(names.GRILL, names.RESEARCH, names.PRD, names.IMPORTED),
+    output=FILE,
+    draft=draft,
+    subject=_subject,
+    shape={
+        "Units": {
+            "covers": False,
+            "needs": False,
+            "paths": True,
+            "proof": True,
+            "manual": False,
+            "behaviour": False,
+            "from": False,
+        }
+    },
     check=_check,
     keeps=_keeps,
 )

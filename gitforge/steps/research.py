@@ -1,222 +1,217 @@
 """Step 2: the files to change, their tests, how those are run, and what changes along with them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from gitforge import markdown
-from gitforge.languages import file_kinds, mentions
+from gitforge.languages import file_kinds
 from gitforge.markdown import Document, Item, Section, item, span, span_list
-from gitforge.model import bounds, outline
-from gitforge.model.facts import BY_PATH, Lead, Place, Ranking, Request
-from gitforge.model.names import IMPORTED
+from gitforge.model import bounds, names
+from gitforge.model.facts import Match, Ranking, Runner
 from gitforge.model.paths import name_of
-from gitforge.steps import grill
-from gitforge.steps.step import Context, Problems, Step, pattern_problems, risky_commands
+from gitforge.steps import checks, format_1, grill, leads, meanings
+from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count, some
 
-FILE = "research.md"
-RANKED_DEMANDS = 25
+FILE = names.RESEARCH
+MOST_TESTS = 2
 
-
-def cite(place: Place) -> str:
-    return span(f"{place.path}:{place.line}")
-
-
-def cited(entry: Item) -> tuple[str, int]:
-    """The path or pattern in an item's first code span, and its line; 0 if it has none."""
-    first = next(iter(markdown.spans(entry.text)), "")
-    found = re.fullmatch(r"(.+):(\d{1,9})(?:-\d+)?", first)
-    return (found[1], int(found[2])) if found else (first, 0)
-
-
-def pattern(entry: Item) -> str:
-    path, line = cited(entry)
-    return bounds.escape(path) if line else path
-
-
-def allowed(document: Document) -> list[str]:
-    """The bounds that the research proposes, less any pattern that a wider one makes needless."""
-    return without_needless(map(pattern, document.items("Leads", "Tests", "Companions")))
-
-
-def principal(leads: Sequence[Item]) -> list[Item]:
-    """The first lead, the first for each demand, and those that are more than a word match."""
-    firsts = {name: lead for lead in reversed(leads) for name in ("", *lead.ids("for"))}
-    return [lead for lead in leads if lead in firsts.values() or " has the word" not in lead.text]
-
-
-def without_needless(patterns: Iterable[str]) -> list[str]:
-    unique = list(dict.fromkeys(patterns))
-    wide = [p for p in unique if bounds.named_path(p) is None]
-
-    def holds(outer: str, inner: str) -> bool:
-        if path := bounds.named_path(inner):
-            return bounds.matches(outer, path)
-        return outer != inner and outer.endswith("/**") and inner.startswith(outer[:-2])
-
-    return [p for p in unique if not any(holds(outer, p) for outer in wide)]
+_PATH_AND_LINE = re.compile(r"(?P<path>.+):(?P<line>\d{1,9})(?:-\d+)?")
 
 
 def ranking(context: Context) -> Ranking:
-    demands = [entry.text for entry in context.document(grill.FILE).items("Demands")]
-    return context.facts.rank(grill.request(demands, context.outline, context.folder))
-
-
-def _describe(lead: Lead) -> str:
-    name = f" {span(lead.place.name)}" if lead.place.name and span(lead.place.name) not in lead.reason else ""
-    return f"{cite(lead.place)}{name} {lead.reason}"
-
-
-def _found_for(demand: Item, context: Context, alone: bool) -> Iterator[tuple[str, str]]:
-    """(pattern, description) of each lead for one demand, best first."""
-    files = context.facts.paths.files
-    # In "document it", the demands before say what "it" is.
-    demands = context.document(grill.FILE).items("Demands")
-    earlier = demands[: demands.index(demand)] if re.search(r"\b(it|them|both|this)\b", demand.text) else ()
-    own = Request(demand.text, " ".join(entry.text for entry in earlier[-3:]), context.folder)
-    found = ranking(context) if alone else context.facts.rank(own)
-    ranked = {bounds.escape(lead.place.path): lead for lead in found.files}
-    named = demand.spans("paths")
-    for given in named:
-        path = bounds.named_path(given)
-        line = ranked[given].place.line if given in ranked else 1
-        state = "is named in the request" if path is None or path in files else "is a new file"
-        yield given, f"{cite(Place(path, line)) if path and path in files else span(given)} {state}"
-    # A request that names the page or the settings file to change has said where the change goes.
-    if named and all(file_kinds.kind(bounds.example(given)) in ("doc", "config") for given in named):
-        return
-    for name in mentions.code_names(demand.text) if re.match(r"(?i)(rename|move|remove|delete)\b", demand.text) else ():
-        for place in context.facts.uses(name) if context.facts.definitions(name) else ():
-            yield bounds.escape(place.path), f"{cite(place)} has {span(name)}"
-    # Where the request names a path, its neighbours match by that alone.
-    likely = [lead for lead in found.likely if not named or lead.reason != BY_PATH]
-    best = likely[0].likelihood if likely else 0
-    for lead in likely if alone else [lead for lead in likely[:3] if lead.likelihood >= best / 3]:
-        yield bounds.escape(lead.place.path), _describe(lead)
-
-
-def _leads(context: Context) -> list[Item]:
-    decisions = context.document(grill.FILE)
-    demands, whole = decisions.items("Demands"), ranking(context)
-    texts, wanted_by = dict[str, str](), dict[str, list[str]]()
-    tasks = context.document(IMPORTED).items("Tasks")
-    # A spec that names its source files has done the research; word matches would only widen it.
-    placed = any(file_kinds.kind(bounds.example(path)) == "source" for task in tasks for path in task.spans("paths"))
-    for demand in () if placed else demands[:RANKED_DEMANDS]:
-        for given, text in _found_for(demand, context, alone=len(demands) == 1):
-            texts.setdefault(given, text)
-            wanted_by.setdefault(given, []).append(demand.id)
-    for lead in whole.likely[: 1 if placed else 4] if len(demands) > 1 or placed else ():
-        texts.setdefault(bounds.escape(lead.place.path), _describe(lead))
-    for given in grill.chosen_paths(decisions):
-        exact = bounds.escape(given) if given in context.facts.paths.files else given
-        texts.setdefault(exact, f"{span(exact)} is the answer in {grill.FILE}")
-    for task in tasks:
-        texts |= {given: f"{span(given)} is named by {task.id}" for given in task.spans("paths") if given not in texts}
-    off_limits = bounds.Bounds((), [*grill.denied(decisions), *_passed_over(decisions)])
-    kept = [given for given in texts if not off_limits.denied_by(bounds.example(given))]
-    return [
-        item(
-            f"L{number}",
-            texts[given],
-            for_=", ".join(dict.fromkeys(wanted_by.get(given, []))) if len(demands) > 1 else "",
-        )
-        for number, given in enumerate(kept, 1)
-    ]
-
-
-def _passed_over(decisions: Document) -> list[str]:
-    """The files that a person was offered and did not choose. An assumption rules nothing out."""
-    chosen = grill.chosen_paths(decisions)
-    asked = (entry.text for entry in decisions.items("Decisions") if entry.text.startswith("Which `"))
-    return [bounds.escape(path) for text in asked for path in markdown.spans(text)[1:] if path not in chosen]
-
-
-def _runners(paths: list[str], context: Context) -> Iterator[Item]:
-    served: dict[tuple[str, str, str], list[str]] = {}
-    for path in paths:
-        if runner := context.facts.runner(bounds.example(path)):
-            served.setdefault(runner, []).append(path)
-    for number, ((changed, everything, source), own) in enumerate(served.items(), 1):
-        paths_served = span_list(own) if len(served) > 1 else ""
-        yield item(f"P{number}", f"{span(changed)} from {span(source)}", all=span(everything), paths=paths_served)
-
-
-def _owners(paths: list[str], context: Context) -> str:
-    owned: dict[str, list[str]] = {}
-    for path in paths:
-        if owners := context.facts.owners(path):
-            owned.setdefault(" ".join(owners), []).append(path)
-    return "\n\n".join(f"{span(owners)}: {span_list(own)}" for owners, own in owned.items())
+    demands = [entry.text for entry in context.document(names.GRILL).items("Demands")]
+    return context.facts.rank(meanings.request(demands, context.outline, context.folder))
 
 
 def draft(context: Context) -> Document:
-    leads, off_limits = _leads(context), bounds.Bounds((), grill.denied(context.document(grill.FILE)))
-    paths = [bounds.example(pattern(lead)) for lead in leads]
-    code = [pattern(lead) for lead, path in zip(leads, paths, strict=True) if _is_code(pattern(lead), path)]
-    sources = [path for path in map(bounds.example, code) if file_kinds.kind(path) != "test"]
-    tests = [lead for lead in ranking(context).tests if code and not off_limits.denied_by(lead.place.path)][:2]
-    main = [bounds.example(pattern(lead)) for lead in principal(leads)]
-    along = (
-        context.facts.companions([p for p in sources if p in main] or sources, context.folder)
-        if sources and "**" not in code
-        else {}
-    )
-    along = {given: role for given, role in along.items() if not off_limits.denied_by(bounds.example(given))}
+    ranked = ranking(context)
+    all_leads = leads.find(context, ranked)
+    code = [pattern(lead) for lead in all_leads if _is_code(pattern(lead))]
+    off_limits = bounds.Bounds((), grill.denied(context.document(names.GRILL)))
     return markdown.document(
         "Research",
-        Section("Leads", tuple(leads)),
-        Section("Tests", tuple(item(f"T{n}", _describe(lead)) for n, lead in enumerate(tests, 1))),
-        Section("Companions", tuple(item(f"C{n}", f"{span(p)} {along[p]}") for n, p in enumerate(along, 1))),
-        Section("Test commands", tuple(_runners(code, context))),
-        Section("Owners", prose=_owners(paths, context)),
+        Section("Leads", tuple(all_leads)),
+        Section("Tests", _tests(ranked, off_limits) if code else ()),
+        Section("Companions", _companions(all_leads, code, off_limits, context)),
+        Section("Test commands", tuple(_test_commands(code, context))),
+        Section("Owners", prose=_owners(all_leads, context)),
     )
 
 
-def _is_code(given: str, path: str) -> bool:
-    return file_kinds.kind(path) not in ("doc", "config") or (bounds.named_path(given) is None and "/" not in given)
+def _is_code(its_pattern: str) -> bool:
+    is_wildcard_at_root = bounds.named_path(its_pattern) is None and "/" not in its_pattern
+    return is_wildcard_at_root or file_kinds.kind(bounds.example(its_pattern)) not in ("doc", "config")
+
+
+def _example(lead: Item) -> str:
+    return bounds.example(pattern(lead))
+
+
+def _tests(ranked: Ranking, off_limits: bounds.Bounds) -> tuple[Item, ...]:
+    tests = [test for test in ranked.tests if not off_limits.denied_by(test.place.path)]
+    return tuple(item(f"T{number}", leads.describe(test)) for number, test in enumerate(tests[:MOST_TESTS], 1))
+
+
+def _companions(
+    all_leads: Sequence[Item], code: Sequence[str], off_limits: bounds.Bounds, context: Context
+) -> tuple[Item, ...]:
+    sources = [path for path in map(bounds.example, code) if file_kinds.kind(path) != "test"]
+    if not sources or "**" in code:
+        return ()
+    principal_paths = {_example(lead) for lead in principal(all_leads)}
+    principal_sources = [path for path in sources if path in principal_paths]
+    roles = context.facts.companions(principal_sources or sources, context.folder)
+    kept = [companion for companion in roles if not off_limits.denied_by(bounds.example(companion))]
+    return tuple(
+        item(f"C{number}", f"{span(companion)} {roles[companion]}") for number, companion in enumerate(kept, 1)
+    )
+
+
+def _test_commands(code: Iterable[str], context: Context) -> Iterator[Item]:
+    served: dict[Runner, list[str]] = defaultdict(list)
+    for its_pattern in code:
+        if runner := context.facts.runner(bounds.example(its_pattern)):
+            served[runner].append(its_pattern)
+    for number, (runner, patterns) in enumerate(served.items(), 1):
+        yield item(
+            f"P{number}",
+            f"{span(runner.changed)} from {span(runner.source)}",
+            all=span(runner.everything),
+            paths=span_list(patterns) if len(served) > 1 else "",
+        )
+
+
+def _owners(all_leads: Iterable[Item], context: Context) -> str:
+    owned: dict[str, list[str]] = defaultdict(list)
+    for path in map(_example, all_leads):
+        if owners := context.facts.owners(path):
+            owned[" ".join(owners)].append(path)
+    return "\n\n".join(f"{span(owners)}: {span_list(paths)}" for owners, paths in owned.items())
+
+
+# What later steps read from the file
+
+
+class Citation(NamedTuple):
+    path: str  # a pattern, if there is no line
+    line: int = 0
+
+
+def cited(entry: Item) -> Citation:
+    """What an item's first code span cites."""
+    spans = markdown.spans(entry.text)
+    if not spans:
+        return Citation("")
+    if with_line := _PATH_AND_LINE.fullmatch(spans[0]):
+        return Citation(with_line["path"], int(with_line["line"]))
+    return Citation(spans[0])
+
+
+def pattern(entry: Item) -> str:
+    citation = cited(entry)
+    return bounds.escape(citation.path) if citation.line else citation.path
+
+
+def match(lead: Item) -> Match | None:
+    """How a lead was found; None for one that a person or an author vouches for."""
+    stored = checks.word(lead, "match")
+    return Match(stored) if stored in list(Match) else format_1.match(lead)
+
+
+def principal(all_leads: Iterable[Item]) -> list[Item]:
+    """The first lead, the first for each demand, and those that are more than a word match."""
+    chosen: list[Item] = []
+    served: set[str] = set()
+    for lead in all_leads:
+        is_first = not chosen or not served.issuperset(lead.ids("for"))
+        if is_first or match(lead) is not Match.WORDS:
+            chosen.append(lead)
+        served.update(lead.ids("for"))
+    return chosen
+
+
+def allowed(document: Document) -> list[str]:
+    """The bounds that the research proposes."""
+    return without_needless(map(pattern, document.items("Leads", "Tests", "Companions")))
+
+
+def without_needless(patterns: Iterable[str]) -> list[str]:
+    """Drops each pattern that a wider one holds."""
+    unique = list(dict.fromkeys(patterns))
+    wide = [outer for outer in unique if bounds.named_path(outer) is None]
+    return [inner for inner in unique if not any(_holds(outer, inner) for outer in wide)]
+
+
+def _holds(outer: str, inner: str) -> bool:
+    if path := bounds.named_path(inner):
+        return bounds.matches(outer, path)
+    return outer != inner and outer.endswith("/**") and inner.startswith(outer.removesuffix("**"))
+
+
+# What must hold for the file
 
 
 def citation_problems(items: Iterable[Item], context: Context) -> Problems:
     for entry in items:
-        path, line = cited(entry)
-        if not path:
-            yield entry.line, f"{entry.id} names no path; start its text with one in backticks"
-        elif not line and (reason := bounds.problem(path)):
-            yield entry.line, reason
-        elif line and path not in context.facts.paths.files:
-            yield (entry.line, f"{entry.id} cites {path}, which is not in the base commit; a new file has no line")
-        elif line > context.facts.text(path).count("\n") + 1:
-            yield entry.line, f"{entry.id} cites line {line} of {path}, which is shorter; cite a real line"
+        if problem := _citation_problem(entry, context):
+            yield entry.line, problem
+
+
+def _citation_problem(entry: Item, context: Context) -> str | None:
+    path, line = cited(entry)
+    if not path:
+        return f"{entry.id} names no path; start its text with one in backticks"
+    if not line:
+        return bounds.problem(path)
+    if path not in context.facts.paths.files:
+        return f"{entry.id} cites {path}, which is not in the base commit; a new file has no line"
+    if line > context.facts.text(path).count("\n") + 1:
+        return f"{entry.id} cites line {line} of {path}, which is shorter; cite a real line"
+    return None
 
 
 def _check(document: Document, context: Context) -> Problems:
     if not document.items("Leads"):
-        yield (1, "there is no file to change; name one in the prompt, or add '- L1 `path` why' under '## Leads'")
+        yield 1, "there is no file to change; name one in the prompt, or add '- L1 `path` why' under '## Leads'"
     yield from citation_problems(document.items("Leads", "Tests", "Companions"), context)
-    yield from pattern_problems(document.items("Test commands"))
+    yield from checks.word_problems(document.items("Leads"), "match", Match)
+    yield from checks.pattern_problems(document.items("Test commands"))
     for entry in document.items("Test commands"):
         if not markdown.spans(entry.text):
             yield entry.line, f"{entry.id} names no command; put it in backticks"
 
 
 def _commands(document: Document) -> list[str]:
-    runners = document.items("Test commands")
-    return [command for entry in runners for command in (*markdown.spans(entry.text)[:1], *entry.spans("all"))]
+    commands = []
+    for entry in document.items("Test commands"):
+        commands += markdown.spans(entry.text)[:1] + entry.spans("all")
+    return commands
+
+
+def _keeps(draft: Document, answer: Document) -> Iterator[str]:
+    return checks.risky_commands(_commands(draft), _commands(answer))
 
 
 def _subject(document: Document) -> str:
-    leads = document.items("Leads")
-    return f"{count(len(leads), 'lead')}: {some((name_of(cited(lead)[0]) for lead in leads), 3)}"
+    files = [name_of(cited(lead).path) for lead in document.items("Leads")]
+    return f"{count(len(files), 'lead')}: {some(files, 3)}"
 
 
 STEP = Step(
-    "research",
-    (outline.FILE, grill.FILE, IMPORTED),
-    FILE,
-    draft,
-    _subject,
-    shape={"Leads": {"for": False}, "Tests": {}, "Companions": {}, "Test commands": {"all": True, "paths": True}},
+    name="research",
+    inputs=(names.OUTLINE, names.GRILL, names.IMPORTED),
+    output=FILE,
+    draft=draft,
+    subject=_subject,
+    shape={
+        "Leads": {"for": False, "match": False},
+        "Tests": {},
+        "Companions": {},
+        "Test commands": {"all": True, "paths": True},
+    },
     check=_check,
-    keeps=lambda draft, answer: risky_commands(_commands(draft), _commands(answer)),
+    keeps=_keeps,
 )

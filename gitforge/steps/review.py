@@ -1,55 +1,82 @@
 """Step 7: findings, and the verdict that follows from them."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from enum import StrEnum
 
 from gitforge import markdown
 from gitforge.markdown import Document, Item, Section, item
+from gitforge.model import names
 from gitforge.model.seal import Source, Trio
-from gitforge.steps import goal, review_rules
-from gitforge.steps.step import Context, Step, lost_items
+from gitforge.steps import checks, review_rules
+from gitforge.steps.step import Context, Step
 from gitforge.text import count
 
-FILE = "review.md"
-BLOCKING, WARNINGS = "Blocking", "Warnings"
+FILE = names.REVIEW
+BLOCKING = "Blocking"
+WARNINGS = "Warnings"
 
 
-def report(findings: Iterable[review_rules.Finding]) -> Document:
-    numbered = [(finding.blocks, item(f"F{n}", finding.text)) for n, finding in enumerate(findings, 1)]
-    blocking, warnings = (tuple(entry for blocks, entry in numbered if blocks is wanted) for wanted in (True, False))
-    return with_verdict(markdown.document("", Section(BLOCKING, blocking), Section(WARNINGS, warnings)))
+class Verdict(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
 
 
-def with_verdict(document: Document) -> Document:
-    """The title only repeats the verdict: any blocking finding fails the review."""
-    return Document(f"Review: {verdict(document)}", document.sections, document.intro)
+def draft(context: Context) -> Document:
+    # This loads pydantic, which a command that only looks at a draft must not pay for.
+    from gitforge.model import contract
+
+    trio = Trio(
+        context.files[names.GOAL],
+        Source(names.CONTRACT, context.files[names.CONTRACT]),
+        Source(names.PLAN, context.files[names.PLAN]),
+    )
+    terms, plan = contract.load(trio)
+    return report(review_rules.review(terms, plan, context.facts.paths.files))
 
 
-def verdict(document: Document) -> str:
-    return "fail" if document.items(BLOCKING) else "pass"
+def report(all_findings: Iterable[review_rules.Finding]) -> Document:
+    blocking = []
+    warnings = []
+    for number, finding in enumerate(all_findings, 1):
+        entry = item(f"F{number}", finding.text)
+        if finding.blocks:
+            blocking.append(entry)
+        else:
+            warnings.append(entry)
+    return _with_verdict(markdown.document("", Section(BLOCKING, tuple(blocking)), Section(WARNINGS, tuple(warnings))))
+
+
+def verdict(document: Document) -> Verdict:
+    """Any blocking finding fails the review, whatever its title says."""
+    return Verdict.FAIL if document.items(BLOCKING) else Verdict.PASS
 
 
 def findings(document: Document) -> tuple[Item, ...]:
     return document.items(BLOCKING, WARNINGS)
 
 
-def draft(context: Context) -> Document:
-    from gitforge.model import contract
+def _with_verdict(document: Document) -> Document:
+    return replace(document, title=f"Review: {verdict(document)}")
 
-    trio = Trio(context.files[goal.FILE], *(Source(name, context.files[name]) for name in (goal.CONTRACT, goal.PLAN)))
-    return report(review_rules.review(*contract.load(trio), context.facts.paths.files))
+
+def _keeps(draft: Document, answer: Document) -> Iterator[str]:
+    return checks.lost_items(draft, answer, BLOCKING, WARNINGS)
 
 
 def _subject(document: Document) -> str:
-    return verdict(document) + (f", {count(len(found), 'finding')}" if (found := findings(document)) else "")
+    if number := len(findings(document)):
+        return f"{verdict(document)}, {count(number, 'finding')}"
+    return verdict(document).value
 
 
 STEP = Step(
-    "review",
-    (goal.FILE, goal.CONTRACT, goal.PLAN),
-    FILE,
-    draft,
-    _subject,
+    name="review",
+    inputs=(names.GOAL, names.CONTRACT, names.PLAN),
+    output=FILE,
+    draft=draft,
+    subject=_subject,
     shape={BLOCKING: {}, WARNINGS: {}},
-    keeps=lambda draft, answer: lost_items(draft, answer, BLOCKING, WARNINGS),
-    settle=with_verdict,
+    keeps=_keeps,
+    settle=_with_verdict,
 )

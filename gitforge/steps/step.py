@@ -1,13 +1,13 @@
 """What a step is: a pure function from a frozen context to its artifact."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 
 from gitforge import markdown
-from gitforge.languages import quoted_commands
 from gitforge.markdown import Document
-from gitforge.model import bounds, outline
+from gitforge.model import names, outline
 from gitforge.model.facts import Facts
 from gitforge.model.outline import Outline
 
@@ -15,10 +15,19 @@ Problems = Iterable[tuple[int, str]]
 """Line numbers, each with what is wrong there and how to mend it."""
 
 
+class About(StrEnum):
+    """What a question settles. grill.md stores it under the key `about`."""
+
+    WHERE = "where"  # the paths of a change that nothing in the repository matches
+    WHICH = "which"  # the one file, of several, that a word means
+    DONE = "done"  # what shows that the work is done
+
+
 @dataclass(frozen=True)
 class Question:
     text: str
     recommended: str
+    about: About | None = None  # None if no step acts on the answer
 
 
 @dataclass(frozen=True)
@@ -34,7 +43,7 @@ class Context:
 
     @cached_property
     def outline(self) -> Outline:
-        return outline.extract(self.files[outline.FILE])
+        return outline.extract(self.files[names.OUTLINE])
 
 
 @dataclass(frozen=True)
@@ -58,25 +67,6 @@ class Step:
     questions: Callable[[Context], Iterable[Question]] = lambda context: ()
 
     def problems(self, document: Document, context: Context) -> list[str]:
-        found = [*markdown.shape_problems(document, self.shape)] or [*self.check(document, context)]
-        return [f"{self.output}:{line or 1}: {text}" for line, text in found]
-
-
-def pattern_problems(items: Iterable[markdown.Item]) -> Iterator[tuple[int, str]]:
-    for entry in items:
-        yield from ((entry.line, reason) for p in entry.spans("paths") if (reason := bounds.problem(p)))
-
-
-def lost_items(draft: Document, answer: Document, *titles: str) -> Iterator[str]:
-    """The draft's items under these titles that the answer does not hold unchanged."""
-    for title in titles:
-        for entry in draft.items(title):
-            if not any(o.text == entry.text and {*o.fields} >= {*entry.fields} for o in answer.items(title)):
-                yield f"keep {entry.id} ({entry.text}) under {title}, with its text and keys unchanged"
-
-
-def risky_commands(drafted: Collection[str], answered: Iterable[str]) -> Iterator[str]:
-    """An author reads the pasted text too, so the commands that it adds are held to the same rule."""
-    for command in answered:
-        if command not in drafted and not quoted_commands.may_draft(command, maybe_pasted=False):
-            yield f"{command} is more than one plain command; give each command apart, with no pipe, redirection or $"
+        """The step's own check runs only on a document of the right shape."""
+        problems = list(markdown.shape_problems(document, self.shape)) or list(self.check(document, context))
+        return [f"{self.output}:{line or 1}: {text}" for line, text in problems]
