@@ -27,6 +27,14 @@ _OFFERS_COMMAND = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SPEAKS_OF_PASSING = re.compile(r"(?i)\b(pass|done)")
+_TEST_WORD = re.compile(
+    r"""
+    (?i: (?<![a-z]) (py|unit|doc|vi|nex|c|re)? test (s|ed|ing|cases?|suites?)? (?![a-z]) )  # but not "latest"
+    | (?<![A-Za-z]) test (?=[A-Z])  # testLogin
+    | Tests? (?![a-z])              # LoginTest, TestLogin
+    """,
+    re.VERBOSE,
+)
 
 
 class Acceptance(StrEnum):
@@ -65,7 +73,7 @@ def usual(demand: str, path: str) -> Acceptance:
 
 
 def speaks_of_tests(own_words: str) -> bool:
-    return "test" in own_words.lower()
+    return _TEST_WORD.search(own_words) is not None
 
 
 def offered_commands(text: str) -> list[str]:

@@ -55,3 +55,18 @@ def test_a_malformed_unit_is_refused(drafter, old, new, problem):
 )
 def test_what_an_author_may_not_do(old, new, faults):
     assert list(issues.STEP.keeps(markdown.read(UNIT), markdown.read(UNIT.replace(old, new)))) == faults
+
+
+@pytest.mark.parametrize("answer", ["Ann opens the latest invoice", "The fastest page wins", "Ann attests to it"])
+def test_a_word_that_only_holds_test_leaves_a_check_manual(drafter, answer):
+    unit = only_unit(drafter, answer)
+    assert unit.manual == answer
+    assert unit.proof == []
+
+
+@pytest.mark.parametrize(
+    "answer",
+    ["A new test", "It is tested", "the pytest suite", "all of test_billing", "BillingTest is green", "testTotal is"],
+)
+def test_an_answer_that_speaks_of_tests_gets_the_test_command(drafter, answer):
+    assert only_unit(drafter, answer).proof == ["pytest {changed_tests}"]
