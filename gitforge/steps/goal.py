@@ -1,8 +1,7 @@
 """Step 6: the trio. GOAL.md alone briefs an agent."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 
 import tomli_w
 
@@ -10,7 +9,7 @@ from gitforge import markdown
 from gitforge.markdown import Document, Item, Section, span_list
 from gitforge.model import bounds, names, seal
 from gitforge.steps import checks, grill, issues, research
-from gitforge.steps.step import About, Context, Problems, Step
+from gitforge.steps.step import About, Context, Problems, Step, without_keys
 from gitforge.text import count
 
 FILE = names.GOAL
@@ -31,8 +30,8 @@ def draft(context: Context) -> Document:
     prd = context.document(names.PRD)
     return markdown.document(
         prd.title or context.outline.title,
-        Section("Requirements", _without(prd.items("Requirements"), "paths")),
-        Section("Non-goals", _without(prd.items("Non-goals"), "paths")),
+        Section("Requirements", without_keys(prd.items("Requirements"), "paths")),
+        Section("Non-goals", without_keys(prd.items("Non-goals"), "paths")),
         Section("Decisions", _decisions(context)),
         Section("Bounds", prose=bounds_prose(_bounds(context))),
         Section("Where to start", _starts(context)),
@@ -42,18 +41,10 @@ def draft(context: Context) -> Document:
     )
 
 
-def _without(entries: Iterable[Item], *keys: str) -> tuple[Item, ...]:
-    trimmed = []
-    for entry in entries:
-        fields = tuple((key, value) for key, value in entry.fields if key not in keys)
-        trimmed.append(replace(entry, fields=fields))
-    return tuple(trimmed)
-
-
 def _decisions(context: Context) -> tuple[Item, ...]:
     """What shows that it is done is left out, since each requirement and unit says it."""
     asked = context.document(names.GRILL).items("Decisions", "Assumptions")
-    return _without((question for question in asked if grill.about(question) is not About.DONE), "about")
+    return without_keys((question for question in asked if grill.about(question) is not About.DONE), "about")
 
 
 def bounds_prose(limits: BoundsTable) -> str:
@@ -69,13 +60,13 @@ def _starts(context: Context) -> tuple[Item, ...]:
     sketched = {research.cited(entry).path for entry in sketch}
     leads = context.document(names.RESEARCH).items("Leads")[:MOST_LEADS]
     others = [lead for lead in leads if research.cited(lead).path not in sketched]
-    return sketch + _without(others, "for", "match")
+    return sketch + without_keys(others, "for", "match")
 
 
 def _units(context: Context) -> tuple[Item, ...]:
     """The paths of a lone unit would only repeat the bounds."""
     units = context.document(names.ISSUES).items("Units")
-    return _without(units, "paths") if len(units) == 1 else units
+    return without_keys(units, "paths") if len(units) == 1 else units
 
 
 def _notes(context: Context) -> str:

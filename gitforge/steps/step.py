@@ -1,12 +1,12 @@
 """What a step is: a pure function from a frozen context to its artifact."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 
 from gitforge import markdown
-from gitforge.markdown import Document
+from gitforge.markdown import Document, Item
 from gitforge.model import names, outline
 from gitforge.model.facts import Facts
 from gitforge.model.outline import Outline
@@ -70,3 +70,11 @@ class Step:
         """The step's own check runs only on a document of the right shape."""
         problems = list(markdown.shape_problems(document, self.shape)) or list(self.check(document, context))
         return [f"{self.output}:{line or 1}: {text}" for line, text in problems]
+
+
+def without_keys(entries: Iterable[Item], *keys: str) -> tuple[Item, ...]:
+    trimmed = []
+    for entry in entries:
+        fields = tuple((key, value) for key, value in entry.fields if key not in keys)
+        trimmed.append(replace(entry, fields=fields))
+    return tuple(trimmed)
