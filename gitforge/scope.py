@@ -15,7 +15,7 @@ from gitforge.model.contract import Contract, Plan
 from gitforge.model.seal import Source, Trio
 from gitforge.objects import Content
 from gitforge.steps import DEFAULT_STEPS, review, review_rules
-from gitforge.steps.review_rules import Finding
+from gitforge.steps.review_rules import File, Finding
 from gitforge.steps.step import Step
 from gitforge.store import approvals, new_scope
 from gitforge.store.amendments import amendments
@@ -109,12 +109,12 @@ def _failed_checks(terms: Contract, plan: Plan) -> list[Finding]:
     checks = [(check.stage, Check(check.metric, check.op, check.value)) for check in terms.checks]
     metrics = {"seal_confirmed": 1, "requirements": len(terms.requirements), "units": len(plan.units)}
     failures = LIFECYCLE.with_checks(checks).check("sealed", metrics).failures
-    return [Finding(f"contract: {failure}") for failure in failures if failure.actual is not None]
+    return [Finding(File.CONTRACT, str(failure)) for failure in failures if failure.actual is not None]
 
 
 def _in_its_file(finding: Finding, trio: Trio) -> str:
-    which, _, text = finding.text.partition(" ")
-    return f"{trio.contract.name if which == 'contract:' else trio.plan.name}: {text}"
+    source = trio.contract if finding.file is File.CONTRACT else trio.plan
+    return f"{source.name}: {finding.message}"
 
 
 def _refuse_blocking(findings: list[str], scope: Snapshot | None) -> None:

@@ -10,8 +10,8 @@ from gitforge.drafting.outlining import MAX_PROMPT_BYTES
 from gitforge.drafting.pipeline import Pipeline
 from gitforge.errors import ForgeError
 from gitforge.files import read_file
-from gitforge.steps import grill
-from gitforge.steps.step import Question
+from gitforge.steps.review import Verdict
+from gitforge.steps.step import About, Question
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 from gitforge.text import as_data, one_line
@@ -52,7 +52,7 @@ def present(pipeline: Pipeline, terminal: Terminal, scope: Snapshot) -> int:
         result["tokens"] = dataclasses.asdict(pipeline.author.tokens)
     if summary.due:
         return terminal.finish(result, f"git forge continue {name}")
-    if summary.review == "fail":
+    if summary.review is Verdict.FAIL:
         return terminal.finish(result, f"git forge edit {name} FILE && git forge continue {name}", passed=False)
     if scope.run:
         return terminal.finish(result, f"git forge status {name}")
@@ -82,11 +82,11 @@ def _show(terminal: Terminal, summary: Summary) -> None:
     terminal.field("Assumed", map(_assumed, summary.assumptions))
     terminal.field("Unmapped", summary.unmapped, "wait", most=8)
     fields.show_overlaps(terminal, summary.overlaps, most=3)
-    terminal.row("Review", summary.review, "good" if summary.review == "pass" else "bad")
+    terminal.row("Review", summary.review, "good" if summary.review is Verdict.PASS else "bad")
     terminal.field("", summary.findings, "wait", most=6)
 
 
 def _assumed(assumption: Assumption) -> str:
-    if assumption.question == grill.DONE:
+    if assumption.about is About.DONE:
         return f"done means {assumption.answer}"
     return f"{assumption.question} {assumption.answer}"

@@ -15,7 +15,7 @@ from gitforge.git import Git
 from gitforge.markdown import Document
 from gitforge.model.outline import Outline
 from gitforge.model.seal import Seal
-from gitforge.steps import Context, Step
+from gitforge.steps.step import Context, Step
 from gitforge.store.snapshot import Snapshot
 from gitforge.text import Progress, one_line, printable
 

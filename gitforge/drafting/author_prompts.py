@@ -10,7 +10,8 @@ from gitforge.markdown import Document
 from gitforge.model import bounds
 from gitforge.model.names import OUTLINE, RESEARCH
 from gitforge.model.seal import Seal
-from gitforge.steps import Context, Step, research
+from gitforge.steps import research
+from gitforge.steps.step import Context, Step
 
 MAX_INPUT_CHARACTERS = 8000
 MAX_REFUSED_CHARACTERS = 2000

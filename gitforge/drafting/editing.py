@@ -8,7 +8,8 @@ from gitforge.drafting.pipeline import check_output, context_for
 from gitforge.errors import ForgeError
 from gitforge.model import contract, names, outline
 from gitforge.model.seal import Source
-from gitforge.steps import DEFAULT_STEPS, Step
+from gitforge.steps import DEFAULT_STEPS
+from gitforge.steps.step import Step
 from gitforge.store.branch import Branch, Draft
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot, locate

@@ -7,7 +7,8 @@ from gitforge.drafting import outlining
 from gitforge.model import outline
 from gitforge.model.facts import Ranking
 from gitforge.model.names import GRILL, OUTLINE
-from gitforge.steps import Context, grill, research
+from gitforge.steps import grill, research
+from gitforge.steps.step import Context
 from gitforge.store import new_scope
 from gitforge.store.scopes import Store
 from gitforge.survey import Survey

@@ -14,7 +14,8 @@ from gitforge.model import outline
 from gitforge.model.facts import Facts
 from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, BY_RULE, CLOSED, OUTLINE, SPIKE, STEP_TRAILER
 from gitforge.model.outline import Outline
-from gitforge.steps import DEFAULT_STEPS, Context, Question, Step, grill
+from gitforge.steps import DEFAULT_STEPS, format_1, grill
+from gitforge.steps.step import Context, Question, Step
 from gitforge.store import new_scope
 from gitforge.store.branch import Branch, Draft
 from gitforge.store.scopes import Store
@@ -106,14 +107,16 @@ class Pipeline:
 
     def _run(self, step: Step, scope: Snapshot, facts: Facts, last_run: Snapshot | None) -> Draft:
         context = context_for(step, scope, facts)
-        context = replace(context, answers=MappingProxyType(self._answers(step, context, last_run)))
+        last_output = last_run.text(step.output) if last_run else None
+        before = markdown.read(last_output or "")
+        context = replace(context, answers=MappingProxyType(self._answers(step, context, before)))
         files = {}
         patch = self.author.spike(scope) if self.author and SPIKE in step.inputs else None
         if patch:
             files[SPIKE] = patch
             context = replace(context, files=MappingProxyType({**context.files, SPIKE: patch}))
 
-        document = step.draft(context)
+        document = format_1.in_format_of(before, step.draft(context))
         check_output(step, markdown.write(document), context)
         if self.author:
             document = self.author.improve(step, context, document, scope.header.base)
@@ -124,10 +127,8 @@ class Pipeline:
         trailers = {STEP_TRAILER: step.name, AUTHOR_TRAILER: self._author_name}
         return Draft(f"{step.name}: {step.subject(document)}", files, trailers)
 
-    def _answers(self, step: Step, context: Context, last_run: Snapshot | None) -> dict[str, str]:
+    def _answers(self, step: Step, context: Context, before: markdown.Document) -> dict[str, str]:
         """What was settled in the last run stands; only new questions are asked."""
-        last_output = last_run.text(step.output) if last_run else None
-        before = markdown.read(last_output or "")
         answers = {entry.text: entry.value("answer") for entry in before.items("Decisions")}
         if self.ask:
             for question in step.questions(context):

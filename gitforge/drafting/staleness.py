@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, OUTLINE, RUN_TRAILER, STEP_TRAILER
-from gitforge.steps import Step
+from gitforge.steps.step import Step
 from gitforge.store import history
 from gitforge.store.snapshot import Snapshot
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 from gitforge.drafting import staleness
 from gitforge.errors import ForgeError, Refusal
 from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, STEP_TRAILER
-from gitforge.steps import Step
+from gitforge.steps.step import Step
 from gitforge.store.branch import Branch, Draft
 from gitforge.store.snapshot import Snapshot
 

@@ -1,7 +1,6 @@
 """Proposes a successor run: the root trio with wider or narrower bounds, or other proofs."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -44,17 +43,8 @@ def _amended(trio: Trio, wishes: Wishes) -> Trio:
     plan = _editable(trio.plan)
     _change_bounds(terms["bounds"], wishes)
     _change_units(plan["units"], wishes)
-    brief = _rebriefed(trio, terms["bounds"], wishes.proofs)
+    brief = goal.amended(trio.goal, trio.contract.data()["bounds"], terms["bounds"], wishes.proofs)
     return Trio(brief, _written(trio.contract, terms), _written(trio.plan, plan))
-
-
-def _rebriefed(trio: Trio, limits: Mapping[str, list[str]], proofs: Mapping[str, list[str]]) -> str:
-    text = trio.goal.replace(goal.bounds_prose(trio.contract.data()["bounds"]), goal.bounds_prose(limits))
-    for name, commands in proofs.items():
-        line = re.search(rf"(?m)^- {re.escape(name)} .*\n(?:  - .*\n)*?  - ((?:proof|manual): .*)", text)
-        if line:
-            text = f"{text[: line.start(1)]}proof: {markdown.span_list(commands)}{text[line.end(1) :]}"
-    return text
 
 
 def _editable(source: Source) -> Any:

@@ -10,7 +10,7 @@ from gitforge.gates.gate import Gate, Ruling, Standing
 from gitforge.gates.outcomes import Outcome
 from gitforge.gates.run import Run, no_such_unit
 from gitforge.languages import placeholders
-from gitforge.model import proof_commands
+from gitforge.model import unit_rules
 from gitforge.model.contract import Unit
 from gitforge.store import approvals
 from gitforge.store.evidence import Record
@@ -55,7 +55,7 @@ class Proved(NamedTuple):
 
 
 def _prove_unit(on: Bench, unit: Unit) -> Proof:
-    if all(map(proof_commands.cannot_fail, unit.proof)):
+    if unit_rules.cannot_fail(unit):
         return Proof(unit.id, Outcome.FAILED, "its proof cannot fail, so it proves nothing")
     commands = []
     for written in unit.proof:

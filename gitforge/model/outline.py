@@ -11,7 +11,6 @@ from gitforge.model import html_blocks
 from gitforge.model.html_blocks import Block
 from gitforge.model.names import OUTLINE
 
-FILE = OUTLINE
 MAX_DEMANDS = 500
 MAX_TITLE = 120
 

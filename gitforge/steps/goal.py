@@ -12,9 +12,6 @@ from gitforge.steps import checks, grill, issues, research
 from gitforge.steps.step import About, Context, Problems, Step, without_keys
 from gitforge.text import count
 
-FILE = names.GOAL
-CONTRACT = names.CONTRACT
-PLAN = names.PLAN
 MOST_LEADS = 5
 
 BoundsTable = Mapping[str, Sequence[str]]
@@ -33,7 +30,7 @@ def draft(context: Context) -> Document:
         Section("Requirements", without_keys(prd.items("Requirements"), "paths")),
         Section("Non-goals", without_keys(prd.items("Non-goals"), "paths")),
         Section("Decisions", _decisions(context)),
-        Section("Bounds", prose=bounds_prose(_bounds(context))),
+        Section("Bounds", prose=_bounds_prose(_bounds(context))),
         Section("Where to start", _starts(context)),
         Section("Units", _units(context)),
         Section("Notes", prose=_notes(context)),
@@ -47,7 +44,7 @@ def _decisions(context: Context) -> tuple[Item, ...]:
     return without_keys((question for question in asked if grill.about(question) is not About.DONE), "about")
 
 
-def bounds_prose(limits: BoundsTable) -> str:
+def _bounds_prose(limits: BoundsTable) -> str:
     never = f" Never change {span_list(limits['deny'])}." if limits.get("deny") else ""
     return f"Change only {span_list(limits['allow'])}.{never} If the work needs more, stop and ask."
 
@@ -141,7 +138,7 @@ def amended(
 
     `proofs` has the new commands by unit id.
     """
-    text = goal_text.replace(bounds_prose(old_bounds), bounds_prose(new_bounds))
+    text = goal_text.replace(_bounds_prose(old_bounds), _bounds_prose(new_bounds))
     lines = _AFTER_LINE_END.split(text)
     pending = {name.upper(): commands for name, commands in proofs.items()}
     for entry in _items(lines):
@@ -155,7 +152,7 @@ def _items(lines: list[str]) -> Iterator[Item]:
     blocks = markdown.blocks("".join(lines))
     if blocks and blocks[-1].type == "fence":
         lines = lines[: markdown.lines_of(blocks[-1]).start]
-    for section in markdown.read("".join(lines), FILE).sections:
+    for section in markdown.read("".join(lines), names.GOAL).sections:
         yield from section.items
 
 
@@ -195,10 +192,10 @@ def _subject(document: Document) -> str:
 STEP = Step(
     name="goal",
     inputs=(names.OUTLINE, *_SOURCES),
-    output=FILE,
+    output=names.GOAL,
     draft=draft,
     subject=_subject,
     check=_check,
     keeps=_keeps,
-    data={CONTRACT: _contract, PLAN: _plan},
+    data={names.CONTRACT: _contract, names.PLAN: _plan},
 )

@@ -12,9 +12,6 @@ from gitforge.steps import acceptance, checks, exclusions, format_1, meanings, q
 from gitforge.steps.step import About, Context, Problems, Step
 from gitforge.text import count
 
-FILE = names.GRILL
-DONE = questions.DONE
-
 
 def draft(context: Context) -> Document:
     plan = context.outline
@@ -162,7 +159,7 @@ def _subject(document: Document) -> str:
 STEP = Step(
     name="grill",
     inputs=(names.OUTLINE, names.IMPORTED),
-    output=FILE,
+    output=names.GRILL,
     draft=draft,
     subject=_subject,
     shape={

@@ -12,8 +12,6 @@ from gitforge.steps import checks, proofs
 from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count, one_line
 
-FILE = names.ISSUES
-
 
 class _Group(NamedTuple):
     """The requirements that make one unit."""
@@ -195,7 +193,7 @@ def _subject(document: Document) -> str:
 STEP = Step(
     name="issues",
     inputs=(names.GRILL, names.RESEARCH, names.PRD, names.IMPORTED),
-    output=FILE,
+    output=names.ISSUES,
     draft=draft,
     subject=_subject,
     shape={

@@ -10,8 +10,6 @@ from gitforge.steps.acceptance import Acceptance
 from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count, one_line
 
-FILE = names.PRD
-
 
 def draft(context: Context) -> Document:
     exclusions = context.document(names.GRILL).items("Exclusions")
@@ -83,7 +81,7 @@ def _subject(document: Document) -> str:
 STEP = Step(
     name="prd",
     inputs=(names.OUTLINE, names.GRILL, names.RESEARCH, names.IMPORTED),
-    output=FILE,
+    output=names.PRD,
     draft=draft,
     subject=_subject,
     shape={"Requirements": {"accept": False, "paths": True, "from": False}, "Non-goals": {"paths": True}},

@@ -11,7 +11,6 @@ from gitforge.steps import checks, research
 from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count
 
-FILE = names.PROTOTYPE
 MOST_SIGNATURES = 3
 
 # The patch is made with `--no-renames`. A path that git had to quote is left out.
@@ -83,7 +82,7 @@ def _subject(document: Document) -> str:
 STEP = Step(
     name="prototype",
     inputs=(names.RESEARCH, names.SPIKE),
-    output=FILE,
+    output=names.PROTOTYPE,
     draft=draft,
     subject=_subject,
     shape={"Signatures": {"callers": False}, "Test to copy": {}, "Spike": {}},

@@ -15,7 +15,6 @@ from gitforge.steps import checks, format_1, grill, leads, meanings
 from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count, some
 
-FILE = names.RESEARCH
 MOST_TESTS = 2
 
 _PATH_AND_LINE = re.compile(r"(?P<path>.+):(?P<line>\d{1,9})(?:-\d+)?")
@@ -203,7 +202,7 @@ def _subject(document: Document) -> str:
 STEP = Step(
     name="research",
     inputs=(names.OUTLINE, names.GRILL, names.IMPORTED),
-    output=FILE,
+    output=names.RESEARCH,
     draft=draft,
     subject=_subject,
     shape={

@@ -12,7 +12,6 @@ from gitforge.steps import checks, review_rules
 from gitforge.steps.step import Context, Step
 from gitforge.text import count
 
-FILE = names.REVIEW
 BLOCKING = "Blocking"
 WARNINGS = "Warnings"
 
@@ -73,7 +72,7 @@ def _subject(document: Document) -> str:
 STEP = Step(
     name="review",
     inputs=(names.GOAL, names.CONTRACT, names.PLAN),
-    output=FILE,
+    output=names.REVIEW,
     draft=draft,
     subject=_subject,
     shape={BLOCKING: {}, WARNINGS: {}},

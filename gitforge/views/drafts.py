@@ -8,6 +8,8 @@ from gitforge.drafting.investigation import Research
 from gitforge.model import names
 from gitforge.model.facts import Lead
 from gitforge.steps import DEFAULT_STEPS, grill, review
+from gitforge.steps.review import Verdict
+from gitforge.steps.step import About
 from gitforge.store import listing
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
@@ -21,6 +23,7 @@ class Requirement(NamedTuple):
 class Assumption(NamedTuple):
     question: str
     answer: str
+    about: About | None
 
 
 class Summary(NamedTuple):
@@ -38,7 +41,7 @@ class Summary(NamedTuple):
     assumptions: list[Assumption]
     unmapped: list[str]  # parts of an imported spec
     due: list[str]  # steps that are missing or stale
-    review: str | None  # None while a step is due
+    review: Verdict | None  # None while a step is due
     findings: list[str]
     overlaps: dict[str, list[str]]  # by the other scope
 
@@ -82,7 +85,9 @@ def summary(store: Store, scope: Snapshot) -> Summary:
         unresolved=[item.text for item in decisions.items("Exclusions") if not item.spans("paths")],
         units=plan.get("units", []),
         passed_over=grill.passed_over_proofs(decisions),
-        assumptions=[Assumption(item.text, item.value("answer")) for item in decisions.items("Assumptions")],
+        assumptions=[
+            Assumption(item.text, item.value("answer"), grill.about(item)) for item in decisions.items("Assumptions")
+        ],
         unmapped=[item.text for item in _document(scope, names.IMPORTED).items("Not mapped")],
         due=due,
         review=None if due else review.verdict(reviewed),

@@ -1,5 +1,5 @@
 import pytest
-from support import PROMPT
+from support import PROMPT, ROOT
 
 from gitforge.drafting import editing
 from gitforge.drafting.pipeline import Pipeline
@@ -131,3 +131,11 @@ def test_an_amendment_survives_a_rerun(drafted):
     change(drafted, "prd.md", "should get 429", "gets 423")
     assert "src/shop/export.py" in drafted.json("continue", "login")["allow"]
     assert "`src/shop/export.py`" in drafted.show("login", "GOAL.md")
+
+
+def test_a_draft_of_the_first_release_keeps_an_edit_through_a_rerun(empty):
+    empty.sh(f"git fast-import --quiet <{ROOT}/tests/fixtures/format-1.stream && git switch -qf work/login")
+    empty.forge("edit", "login", "research.md", GIT_EDITOR="sed -i '/^- L1 /s/$/, says Ann/'")
+    empty.forge("edit", "login", "grill.md", GIT_EDITOR="sed -i '1a Mind the cache.'")
+    empty.forge("continue", "login")
+    assert "says Ann" in empty.show("login", "research.md")

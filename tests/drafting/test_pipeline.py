@@ -11,7 +11,8 @@ from gitforge import markdown
 from gitforge.drafting import editing
 from gitforge.drafting.pipeline import Pipeline
 from gitforge.errors import ForgeError
-from gitforge.steps import DEFAULT_STEPS, Step
+from gitforge.steps import DEFAULT_STEPS
+from gitforge.steps.step import Step
 
 STEPS = ["grill", "research", "prototype", "prd", "issues", "goal", "review"]
 

@@ -5,7 +5,8 @@ import pytest
 from gitforge import markdown
 from gitforge.drafting import outlining
 from gitforge.model import names, outline
-from gitforge.steps import DEFAULT_STEPS, Context
+from gitforge.steps import DEFAULT_STEPS
+from gitforge.steps.step import Context
 from gitforge.survey import Survey
 
 

@@ -37,7 +37,7 @@ def named_by(task: Task, existing: Paths, planned: Paths) -> Named:
         is_file = mentions.looks_like_file(word)
         is_folder = word.endswith("/") and word.count("/") > 1
         if len(meanings) == 1:
-            patterns.append(_pattern_for(meanings[0], planned))
+            patterns.append(planned.pattern(meanings[0]))
         elif not meanings and "/" in word and (is_folder or is_file):
             pattern = word if "*" in word else bounds.escape(word)
             patterns.append(f"{pattern}**" if is_folder else pattern)
@@ -57,11 +57,6 @@ def named_by(task: Task, existing: Paths, planned: Paths) -> Named:
 def _path_like_words(task: Task) -> list[str]:
     text = _PROSE_IN_ANOTHER_SCRIPT.sub(" ", " ".join([task.title, *task.details]))
     return [word for word in mentions.path_like(text) if " " not in word]
-
-
-def _pattern_for(path: str, paths: Paths) -> str:
-    escaped = bounds.escape(path)
-    return f"{escaped}/**" if path in paths.folders else escaped
 
 
 def _is_page_or_setting(pattern: str) -> bool:
