@@ -1,5 +1,7 @@
 """The one error type: what is wrong, and what mends it."""
 
+CHECK_THE_DISK = "Check free space and permissions, then run the command again."
+
 
 class ForgeError(Exception):
     """Bad input or a bad environment."""

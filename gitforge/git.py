@@ -13,6 +13,10 @@ TREE_MODE = "40000"
 OLDEST_GIT = (2, 39)
 MOST_OBJECT_BYTES = 64 << 20  # above every limit on what is read, so a cut object is always refused
 
+_UPGRADE_GIT = "Install git 2.39 or later."
+_CHECK_REPOSITORY = "Check the repository: git fsck"
+_SKIPPED_AT_ONCE = 1 << 20
+
 
 class Object(NamedTuple):
     oid: str
@@ -69,9 +73,10 @@ class Git:
         layout = git.layout
         # Some of git's commands narrow their output to the current folder.
         git.cwd = layout.top or git.cwd
-        for name, value in (("GIT_DIR", layout.git_dir), ("GIT_WORK_TREE", layout.top)):
-            if name in git.env and value:
-                git.env[name] = value
+        if "GIT_DIR" in git.env:
+            git.env["GIT_DIR"] = layout.git_dir
+        if "GIT_WORK_TREE" in git.env and layout.top:
+            git.env["GIT_WORK_TREE"] = layout.top
         return git
 
     def __del__(self) -> None:
@@ -93,7 +98,7 @@ class Git:
                 ["git", *args], cwd=self.cwd, env=self.env, stdin=stdin, stdout=subprocess.PIPE, stderr=stderr
             )
         except FileNotFoundError as error:
-            raise ForgeError(f"cannot run git: {error}", "Install git 2.39 or later.") from None
+            raise ForgeError(f"cannot run git: {error}", _UPGRADE_GIT) from None
 
     def call(self, *args: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
         process = self._start(args, subprocess.PIPE, subprocess.PIPE)
@@ -101,12 +106,13 @@ class Git:
         return subprocess.CompletedProcess(args, process.returncode, out, err)
 
     def text(self, *args: str, stdin: bytes = b"") -> str:
+        """The output of a command that must succeed."""
         done = self.call(*args, stdin=stdin)
         if done.returncode:
             if self.version < OLDEST_GIT:
-                raise ForgeError("this git is too old", "Install git 2.39 or later.")
-            name = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
-            raise ForgeError(f"git {name} failed: {to_text(done.stderr).strip()}")
+                raise ForgeError("this git is too old", _UPGRADE_GIT)
+            subcommand = next(arg for arg in args if not arg.startswith("-") and "=" not in arg)
+            raise ForgeError(f"git {subcommand} failed: {to_text(done.stderr).strip()}")
         return to_text(done.stdout).removesuffix("\n")
 
     def lines(self, *args: str, stdin: bytes = b"") -> list[str]:
@@ -117,23 +123,27 @@ class Git:
         return self.text(*args, stdin=stdin).split("\0")[:-1]
 
     def maybe(self, *args: str) -> str | None:
+        """The output of a command, or None if it fails."""
         done = self.call(*args)
         return None if done.returncode else to_text(done.stdout).removesuffix("\n")
 
     @cached_property
     def version(self) -> tuple[int, ...]:
-        return tuple(map(int, to_text(self.call("version").stdout).split()[2].split(".")[:2]))
+        number = to_text(self.call("version").stdout).split()[2]
+        major, minor = number.split(".")[:2]
+        return int(major), int(minor)
 
     @cached_property
     def layout(self) -> Layout:
         asked = "--git-common-dir --git-dir --show-object-format --show-prefix --show-toplevel"
         done = self.call("rev-parse", "--path-format=absolute", *asked.split())
         # With no work tree, git answers the first four and then fails.
-        found = to_text(done.stdout).split("\n")
-        if len(found) < 5:
+        answers = to_text(done.stdout).split("\n")
+        if len(answers) < 5:
             cause = to_text(done.stderr).strip().removeprefix("fatal: ")
             raise ForgeError(cause, "Run this inside a repository, or make one: git init")
-        return Layout(found[0], found[1], found[2], found[3].rstrip("/"), found[4] or None)
+        common_dir, git_dir, object_format, prefix, top = answers[:5]
+        return Layout(common_dir, git_dir, object_format, prefix.rstrip("/"), top or None)
 
     def local_path(self, *names: str) -> str:
         """A place for caches, logs and approvals, which never leave this clone."""
@@ -162,44 +172,64 @@ class Git:
 
     def configure(self, *args: str) -> None:
         """Changes this repository's own config. Removing what is not there is no error."""
-        removing = args[0] in ("--unset-all", "--remove-section")
-        (self.call if removing else self.text)("config", "--local", *args)
-        self.__dict__.pop("config", None)
+        if args[0] in ("--unset-all", "--remove-section"):
+            self.call("config", "--local", *args)
+        else:
+            self.text("config", "--local", *args)
+        self.__dict__.pop("config", None)  # the next look reads it again
+
+    def subsections(self, section: str, variable: str) -> list[str]:
+        """Each NAME for which `section.NAME.variable` is set."""
+        prefix = f"{section}."
+        suffix = f".{variable}"
+        keys = [key for key in self.config if key.startswith(prefix) and key.endswith(suffix)]
+        return [key[len(prefix) : -len(suffix)] for key in keys]
 
     @property
     def remotes(self) -> list[str]:
-        return [key[7:-4] for key in self.config if key.startswith("remote.") and key.endswith(".url")]
+        return self.subsections("remote", "url")
 
     def identity(self, role: str = "COMMITTER") -> str:
         """`Name <email>`, as git would write it."""
-        found = self.maybe("var", f"GIT_{role}_IDENT")
-        if found is None:
+        identity_and_time = self.maybe("var", f"GIT_{role}_IDENT")
+        if identity_and_time is None:
             raise ForgeError(
                 "git does not know who you are",
                 'Tell it: git config --global user.name "Your Name" && git config --global user.email ADDRESS',
             )
-        return found.rsplit(" ", 2)[0]
+        return identity_and_time.rsplit(" ", 2)[0]
 
     def head_branch(self) -> str | None:
+        """None where HEAD is detached."""
         ref = self.maybe("symbolic-ref", "-q", "HEAD")
-        return ref and ref.removeprefix("refs/heads/")
+        return None if ref is None else ref.removeprefix("refs/heads/")
+
+    def refs(self, *filters: str) -> dict[str, str]:
+        """The refs that these patterns and options of `for-each-ref` select, and what each points at."""
+        lines = self.lines("for-each-ref", "--format=%(refname) %(objectname)", *filters)
+        return dict(line.split(" ") for line in lines)
+
+    def branch_tips(self, *filters: str) -> dict[str, str]:
+        """As `refs`, for local branches, by their short names."""
+        return {ref.removeprefix("refs/heads/"): tip for ref, tip in self.refs(*filters).items()}
 
     def commit(self, rev: str) -> str | None:
         """The commit that `rev` names, through any tags."""
-        found = self.read(f"{rev}^{{commit}}")
-        return found.oid if found else None
+        commit = self.read(f"{rev}^{{commit}}")
+        return commit.oid if commit else None
 
     def require_commit(self, rev: str) -> str:
-        found = self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{rev}^{{commit}}")
-        if not found:
+        oid = self.maybe("rev-parse", "-q", "--verify", "--end-of-options", f"{rev}^{{commit}}")
+        if not oid:
             raise ForgeError(f"no commit is named {rev!r}", "Check the name, or fetch it first.")
-        return found
+        return oid
 
     def tree_of(self, commit: str) -> str:
-        found = self.read(commit)
-        if found is None or found.kind != "commit":
+        stored = self.read(commit)
+        if stored is None or stored.kind != "commit":
             raise ForgeError(f"commit {commit[:8]} is not in this clone", "Fetch it: git fetch --all")
-        return found.data[5 : found.data.index(b"\n")].decode()
+        first_line = stored.data.partition(b"\n")[0]
+        return first_line.removeprefix(b"tree ").decode()
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         return self.maybe("merge-base", "--is-ancestor", older, newer) is not None
@@ -221,10 +251,10 @@ class Git:
         requests = cast(IO[bytes], self._reader.stdin)
         requests.write(lines_in([name]))
         requests.flush()
-        found = _next_object(self._reader, MOST_OBJECT_BYTES)
-        if found is not None and found.kind != "blob":
-            self._objects[found.oid] = found
-        return found
+        stored = _next_object(self._reader, MOST_OBJECT_BYTES)
+        if stored is not None and stored.kind != "blob":
+            self._objects[stored.oid] = stored
+        return stored
 
     def read_many(self, oids: Iterable[str], most: int = MOST_OBJECT_BYTES) -> Iterator[Object]:
         """Streams the objects that exist, with no round trip for each. Each is cut off at `most` bytes."""
@@ -235,25 +265,22 @@ class Git:
             requests.write(lines_in(wanted))
             requests.seek(0)
             with self._start(["cat-file", "--batch", "--buffer"], requests, subprocess.DEVNULL) as process:
-                yield from filter(None, (_next_object(process, most) for _ in wanted))
+                for _ in wanted:
+                    if stored := _next_object(process, most):
+                        yield stored
 
     def preload(self, oids: Iterable[str]) -> None:
         """Makes later `read`s of these objects free."""
         if missing := {oid for oid in oids if oid not in self._objects}:
-            self._objects.update((found.oid, found) for found in self.read_many(missing))
+            for stored in self.read_many(missing):
+                self._objects[stored.oid] = stored
 
     def entries(self, tree: str) -> dict[str, Entry]:
         """One level of a tree."""
-        found = self.read(tree)
-        if found is None or found.kind != "tree":
-            raise ForgeError(f"tree {tree[:8]} is not in this clone", "Check the repository: git fsck")
-        data, width, at, entries = found.data, len(found.oid) // 2, 0, {}
-        while at < len(data):
-            end = data.index(0, at)
-            mode, _, name = to_text(data[at:end]).partition(" ")
-            at = end + 1 + width
-            entries[name] = Entry(mode, data[end + 1 : at].hex())
-        return entries
+        stored = self.read(tree)
+        if stored is None or stored.kind != "tree":
+            raise ForgeError(f"tree {tree[:8]} is not in this clone", _CHECK_REPOSITORY)
+        return _parse_tree(stored.data, oid_bytes=len(stored.oid) // 2)
 
     def file_at(self, commit: str, path: str) -> Entry | None:
         """A commit's file, link or submodule."""
@@ -267,8 +294,12 @@ class Git:
 
     def files(self, commit: str) -> dict[str, Entry]:
         """Every file, link and submodule of a commit, by path."""
-        records = (record.split("\t", 1) for record in self.fields("ls-tree", "-rz", "--full-tree", commit))
-        return {path: Entry(about[:6], about.rsplit(" ", 1)[1]) for about, path in records}
+        files = {}
+        for record in self.fields("ls-tree", "-rz", "--full-tree", commit):
+            about, path = record.split("\t", 1)
+            mode, _kind, oid = about.split(" ")
+            files[path] = Entry(mode, oid)
+        return files
 
     def fetch_missing(self, commit: str, wanted: Iterable[str]) -> None:
         """In a partial clone, fetches the wanted blobs of a commit at once and not one by one."""
@@ -276,33 +307,54 @@ class Git:
         if not promisors:
             return
         listed = self.lines("rev-list", "--objects", "--no-walk", "--missing=print", commit)
-        if missing := {line[1:] for line in listed if line[0] == "?"}.intersection(wanted):
+        absent = {line.removeprefix("?") for line in listed if line.startswith("?")}
+        if missing := absent.intersection(wanted):
             options = "--no-tags --no-write-fetch-head --recurse-submodules=no --filter=blob:none --stdin"
             fetch = ("-c", "fetch.negotiationAlgorithm=noop", "fetch", promisors[0], *options.split())
             self.text(*fetch, stdin=lines_in(missing))
 
     def worktrees(self) -> dict[str, str | None]:
         """Each work tree's folder, and the ref that it has checked out."""
-        found: dict[str, str | None] = {}
+        checked_out: dict[str, str | None] = {}
         for record in self.text("worktree", "list", "--porcelain", "-z").split("\0\0"):
-            about = dict(field.partition(" ")[::2] for field in record.split("\0"))
+            about = {}
+            for field in record.split("\0"):
+                label, _, value = field.partition(" ")
+                about[label] = value
             if "worktree" in about and "bare" not in about and "prunable" not in about:
-                found[about["worktree"]] = about.get("branch")
-        return found
+                checked_out[about["worktree"]] = about.get("branch")
+        return checked_out
 
 
 def _next_object(process: "subprocess.Popen[bytes]", most: int) -> Object | None:
+    """Reads one answer of `cat-file --batch`: "OID KIND SIZE" and the content, or "NAME missing"."""
     stream = cast(IO[bytes], process.stdout)
     header = to_text(stream.readline()).split()
     if not header:
-        raise ForgeError("git cannot read an object of this repository", "Check the repository: git fsck")
+        raise ForgeError("git cannot read an object of this repository", _CHECK_REPOSITORY)
     if not header[-1].isdigit():
         return None
-    data = stream.read(min(int(header[2]), most))
-    left = int(header[2]) - len(data) + 1
-    while left and (skipped := len(stream.read(min(left, 1 << 20)))):
-        left -= skipped
-    return Object(header[0], header[1], data)
+    oid, kind, size = header
+    data = stream.read(min(int(size), most))
+    unread = int(size) - len(data) + 1  # a newline ends the answer
+    while unread:
+        skipped = stream.read(min(unread, _SKIPPED_AT_ONCE))
+        if not skipped:
+            break
+        unread -= len(skipped)
+    return Object(oid, kind, data)
+
+
+def _parse_tree(data: bytes, oid_bytes: int) -> dict[str, Entry]:
+    """Each entry is its mode, a space, its name, a NUL and its raw id."""
+    entries = {}
+    start = 0
+    while start < len(data):
+        nul = data.index(0, start)
+        mode, _, name = to_text(data[start:nul]).partition(" ")
+        start = nul + 1 + oid_bytes
+        entries[name] = Entry(mode, data[nul + 1 : start].hex())
+    return entries
 
 
 def rebasing(git_dir: str) -> str | None:
