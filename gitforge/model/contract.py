@@ -2,8 +2,6 @@
 
 import difflib
 import graphlib
-import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -12,12 +10,14 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 from gitforge.errors import ForgeError
 from gitforge.lifecycle import LIFECYCLE, METRICS, OPS
 from gitforge.model import bounds, proof_commands, seal
-from gitforge.text import some
+from gitforge.model.seal import MAX_ITEMS
 
-MAX_ITEMS = 2000
+_MOST_PROBLEMS = 10
 
 
-def _unless(problem: Callable[[str], str | None]) -> AfterValidator:
+def _refusing(problem: Callable[[str], str | None]) -> AfterValidator:
+    """A validator from a function that says what is wrong with a text, if anything is."""
+
     def validate(value: str) -> str:
         if reason := problem(value):
             raise ValueError(reason)
@@ -27,17 +27,24 @@ def _unless(problem: Callable[[str], str | None]) -> AfterValidator:
 
 
 def _one_of(known: Iterable[str]) -> AfterValidator:
-    return _unless(lambda value: None if value in known else f"{value!r} is unknown; use {some(known, 99)}")
+    def problem(value: str) -> str | None:
+        return None if value in known else f"{value!r} is unknown; use {', '.join(known)}"
+
+    return _refusing(problem)
+
+
+def _text_problem(value: str) -> str | None:
+    return None if value.strip() else "is empty; write some text"
 
 
 def _id_problem(value: str) -> str | None:
-    return None if re.fullmatch(seal.ITEM_ID, value) else f"{value!r} is no id; write one like R1 or U1"
+    return None if seal.is_id(value) else f"{value!r} is no id; write one like R1 or U1"
 
 
-Text = Annotated[str, _unless(lambda value: None if value.strip() else "is empty; write some text")]
-Id = Annotated[str, _unless(_id_problem)]
-Pattern = Annotated[str, _unless(bounds.problem)]
-Command = Annotated[Text, _unless(proof_commands.placeholder_problem)]
+Text = Annotated[str, _refusing(_text_problem)]
+Id = Annotated[str, _refusing(_id_problem)]
+Pattern = Annotated[str, _refusing(bounds.problem)]
+Command = Annotated[Text, _refusing(proof_commands.placeholder_problem)]
 
 
 class _Data(BaseModel):
@@ -102,12 +109,16 @@ class Plan(_Data):
 
     def levels(self) -> list[list[Unit]]:
         """The units in waves: each needs only earlier ones. Raises `graphlib.CycleError`."""
-        place = {unit.id: number for number, unit in enumerate(self.units)}
-        sorter = graphlib.TopologicalSorter({u.id: [n for n in u.needs if n in place] for u in self.units})
+        position = {unit.id: number for number, unit in enumerate(self.units)}
+        sorter: graphlib.TopologicalSorter[str] = graphlib.TopologicalSorter()
+        for unit in self.units:
+            known_needs = [need for need in unit.needs if need in position]
+            sorter.add(unit.id, *known_needs)
         sorter.prepare()
         waves = []
-        while ready := sorted(sorter.get_ready(), key=place.__getitem__):
-            waves.append([self.units[place[name]] for name in ready])
+        while sorter.is_active():
+            ready = sorted(sorter.get_ready(), key=lambda name: position[name])
+            waves.append([self.units[position[name]] for name in ready])
             sorter.done(*ready)
         return waves
 
@@ -116,14 +127,12 @@ class Plan(_Data):
 
 
 def _require_distinct(key: str, ids: list[str]) -> None:
-    # Ids become file names, which some systems compare without case.
-    counts = Counter(name.lower() for name in ids)
-    if twice := [name for name in ids if counts[name.lower()] > 1]:
-        raise ValueError(f"{key}: the id {twice[0]} is used twice; give each its own")
+    if repeated := seal.repeated_id(ids):
+        raise ValueError(f"{key}: the id {repeated} is used twice; give each its own")
 
 
 Model = TypeVar("Model", Contract, Plan)
-_KEYS = sorted({key for model in _Data.__subclasses__() for key in model.model_fields})
+_KNOWN_KEYS = sorted({key for model in _Data.__subclasses__() for key in model.model_fields})
 
 
 def validate(model: type[Model], data: Mapping[str, Any], name: str) -> Model:
@@ -132,26 +141,39 @@ def validate(model: type[Model], data: Mapping[str, Any], name: str) -> Model:
     try:
         return model.model_validate(data)
     except ValidationError as error:
-        problems = [f"{name}: {_describe(problem)}" for problem in error.errors()[:10]]
+        problems = [f"{name}: {_describe(problem)}" for problem in error.errors()[:_MOST_PROBLEMS]]
         raise ForgeError("\n".join(problems)) from None
 
 
 def _describe(problem: Mapping[str, Any]) -> str:
-    key = "".join(f"[{part}]" if isinstance(part, int) else f".{part}" for part in problem["loc"]).lstrip(".")
-    if problem["type"] == "extra_forbidden":
-        close = difflib.get_close_matches(str(problem["loc"][-1]).lower(), _KEYS, 1)
-        close = [word for word in close if word != problem["loc"][-1]]
-        return f"{key}: unknown key; " + (f"did you mean {close[0]!r}?" if close else "remove or move it")
-    if problem["type"] == "too_long":
-        return f"{key}: more than {MAX_ITEMS} entries; split the scope"
-    if problem["type"] == "missing":
-        return f"{key}: missing; add it"
-    message = problem["msg"].removeprefix("Value error, ").replace("Input should be", "write")
+    key = _key_path(problem["loc"])
+    match problem["type"]:
+        case "extra_forbidden":
+            return f"{key}: unknown key; {_remedy_for_unknown(str(problem['loc'][-1]))}"
+        case "too_long":
+            return f"{key}: more than {MAX_ITEMS} entries; split the scope"
+        case "missing":
+            return f"{key}: missing; add it"
+    message: str = problem["msg"].removeprefix("Value error, ").replace("Input should be", "write")
     return f"{key}: {message}" if key else message
+
+
+def _key_path(location: Iterable[str | int]) -> str:
+    """Such as `units[0].proof`."""
+    steps = [f"[{step}]" if isinstance(step, int) else f".{step}" for step in location]
+    return "".join(steps).lstrip(".")
+
+
+def _remedy_for_unknown(key: str) -> str:
+    closest = difflib.get_close_matches(key.lower(), _KNOWN_KEYS, 1)
+    if closest and closest[0] != key:
+        return f"did you mean {closest[0]!r}?"
+    return "remove or move it"
 
 
 def load(trio: seal.Trio) -> tuple[Contract, Plan]:
     if not trio.goal.strip():
         raise ForgeError("the goal is empty", "Write in it what should be done.")
     contract = validate(Contract, trio.contract.data(), trio.contract.name)
-    return contract, validate(Plan, trio.plan.data(), trio.plan.name)
+    plan = validate(Plan, trio.plan.data(), trio.plan.name)
+    return contract, plan

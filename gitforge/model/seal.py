@@ -4,20 +4,32 @@ import hashlib
 import json
 import re
 import tomllib
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from gitforge.errors import ForgeError, Refusal
-from gitforge.model import bounds
+from gitforge.model import bounds, names
 from gitforge.text import MIB, decode
 
 FORMAT = 1
 MAX_INPUT_BYTES = 8 * MIB
+MAX_ITEMS = 2000  # in any list of patterns, requirements or units
 RUN_ID = r"run-[0-9a-f]{16}"
 ITEM_ID = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 EXTENSIONS = ("toml", "json")
-COPIES = ("GOAL.md", *(f"{stem}.{kind}" for stem in ("contract", "forge.plan") for kind in EXTENSIONS))
-FILES = ("meta.json", *COPIES)
+
+
+def spellings(stem: str) -> list[str]:
+    """The names that a contract or a plan may have."""
+    return [f"{stem}.{extension}" for extension in EXTENSIONS]
+
+
+FILES = (names.META, names.GOAL, *spellings(names.CONTRACT_STEM), *spellings(names.SEALED_PLAN_STEM))
+
+
+class NewerFormat(ForgeError):
+    """A later version wrote the file, so there is nothing in it to mend."""
 
 
 class Source(NamedTuple):
@@ -36,25 +48,25 @@ class Source(NamedTuple):
             raise ForgeError(f"{self.name} is neither TOML nor JSON", "Name it *.toml or *.json.")
         try:
             if self.extension == "toml":
-                found = tomllib.loads(self.text)
+                data = tomllib.loads(self.text)
             else:
-                found = json.loads(self.text, object_pairs_hook=_unique_keys)
+                data = json.loads(self.text, object_pairs_hook=_unique_keys)
         except ValueError as error:
             raise ForgeError(f"{self.name}: {error}", f"Mend its {self.extension.upper()} syntax.") from None
         except RecursionError:
             raise ForgeError(f"{self.name} is nested too deeply", "Keep nesting under 100 levels.") from None
-        if not isinstance(found, dict):
+        if not isinstance(data, dict):
             raise ForgeError(f"{self.name} must hold one object", "Put its keys inside { }.")
-        return found
+        return data
 
 
 def _unique_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+    table: dict[str, Any] = {}
     for key, value in pairs:
-        if key in found:
+        if key in table:
             raise ValueError(f"the key {key!r} appears twice")
-        found[key] = value
-    return found
+        table[key] = value
+    return table
 
 
 class Trio(NamedTuple):
@@ -64,13 +76,17 @@ class Trio(NamedTuple):
 
     def values(self) -> dict[str, Any]:
         """What the run id is derived from."""
-        contract, plan = self.contract.data(), self.plan.data()
-        return {"contract": contract, "goal": self.goal, "plan": plan, "planPath": self.plan.name}
-
-    def copies(self, plan_stem: str = "forge.plan") -> dict[str, str]:
         return {
-            "GOAL.md": self.goal,
-            f"contract.{self.contract.extension}": self.contract.text,
+            "contract": self.contract.data(),
+            "goal": self.goal,
+            "plan": self.plan.data(),
+            "planPath": self.plan.name,
+        }
+
+    def copies(self, plan_stem: str = names.SEALED_PLAN_STEM) -> dict[str, str]:
+        return {
+            names.GOAL: self.goal,
+            f"{names.CONTRACT_STEM}.{self.contract.extension}": self.contract.text,
             f"{plan_stem}.{self.plan.extension}": self.plan.text,
         }
 
@@ -112,71 +128,121 @@ def _git_hash(kind: bytes, data: bytes) -> bytes:
 
 
 def tree_id(files: Mapping[str, bytes]) -> str:
+    """The id that git would give a folder of these files."""
     entries = (b"100644 %s\0%s" % (name.encode(), _git_hash(b"blob", files[name])) for name in sorted(files))
     return _git_hash(b"tree", b"".join(entries)).hex()
 
 
 def make(trio: Trio) -> dict[str, str]:
     """The four files of the seal."""
-    values, copies = trio.values(), trio.copies()
+    values = trio.values()
+    copies = trio.copies()
     tree = tree_id({name: text.encode() for name, text in copies.items()})
-    return copies | {"meta.json": pretty(values | {"runId": run_id(values), "tree": tree})}
+    meta = values | {"runId": run_id(values), "tree": tree}
+    return copies | {names.META: pretty(meta)}
+
+
+def name_in_run(path: str) -> str | None:
+    """What follows the run's folder in a path on a scope's branch; None for a path outside every run."""
+    match path.split("/", 2):
+        case [names.RUNS, _run, name]:
+            return name
+    return None
 
 
 def check_version(version: object, name: str) -> None:
+    # Not isinstance, which would take `true` for 1.
+    if type(version) is int and version == FORMAT:
+        return
     if type(version) is int and version > FORMAT:
-        raise ForgeError(f"{name} has format {version}, and this version reads {FORMAT}", "Upgrade git-forge.")
-    if type(version) is not int or version != FORMAT:
-        raise ForgeError(f"{name}: version is {version!r}", f"Write version = {FORMAT}.")
+        raise NewerFormat(f"{name} has format {version}, and this version reads {FORMAT}", "Upgrade git-forge.")
+    raise ForgeError(f"{name}: version is {version!r}", f"Write version = {FORMAT}.")
 
 
 def confirm(run: str, files: Mapping[str, bytes]) -> Seal:
     """Recomputes a seal from its files, and refuses one that is not what its id says."""
     try:
-        return _confirm(run, files)
+        return _shaped(run, _sealed_values(run, files))
     except ForgeError as error:
-        restore = f"Restore runs/{run}/ from the scope branch's history. To change a run: git forge amend"
-        hint = error.hint if error.hint.startswith("Upgrade") else restore
+        if isinstance(error, NewerFormat):
+            hint = error.hint
+        else:
+            hint = f"Restore {names.run_folder(run)}/ from the scope branch's history. To change a run: git forge amend"
         raise Refusal(f"the seal of {run} is not confirmed: {error.message}", hint) from None
 
 
-def _confirm(run: str, files: Mapping[str, bytes]) -> Seal:
-    copies = {name: files[name] for name in COPIES if name in files}
-    if "meta.json" not in files or [name[0] for name in copies] != ["G", "c", "f"]:
-        raise ForgeError("it needs meta.json, GOAL.md, one contract and one plan")
-    meta = Source("meta.json", decode(files["meta.json"], "meta.json", 4 * MAX_INPUT_BYTES)).data()
+def _sealed_values(run: str, files: Mapping[str, bytes]) -> dict[str, Any]:
+    """What the copies hold, provided that they, meta.json and the run id all agree."""
+    contracts = [name for name in spellings(names.CONTRACT_STEM) if name in files]
+    plans = [name for name in spellings(names.SEALED_PLAN_STEM) if name in files]
+    if names.META not in files or names.GOAL not in files or len(contracts) != 1 or len(plans) != 1:
+        raise ForgeError(f"it needs {names.META}, {names.GOAL}, one contract and one plan")
+    copies = {name: files[name] for name in (names.GOAL, *contracts, *plans)}
+    meta = Source(names.META, decode(files[names.META], names.META, 4 * MAX_INPUT_BYTES)).data()
     if meta.pop("tree", None) != tree_id(copies):
-        raise ForgeError("the copies do not hash to meta.json's tree")
+        raise ForgeError(f"the copies do not hash to {names.META}'s tree")
     goal, contract, plan = (Source(name, decode(data, name)) for name, data in copies.items())
     values = Trio(goal.text, contract, plan).values() | {"planPath": meta.get("planPath")}
     if meta.pop("runId", None) != run or run_id(values) != run:
         raise ForgeError("its content does not give the run id")
     if run_id(meta) != run:
-        raise ForgeError("meta.json differs from the copies")
-    return _shaped(run, values)
+        raise ForgeError(f"{names.META} differs from the copies")
+    return values
 
 
 def _shaped(run: str, values: Mapping[str, Any]) -> Seal:
-    """Checks the little that the push gate reads, since a fetched seal may never have met the Scope Gate."""
-    contract, plan = values["contract"], values["plan"]
+    """Checks the little that the push gate reads, since a fetched seal may never have met the Scope Gate.
+
+    Hooks cannot afford pydantic, so this repeats rules of `model/contract.py`. A test holds the two together.
+    """
+    contract = values["contract"]
+    plan = values["plan"]
     check_version(contract.get("version"), "the contract")
     check_version(plan.get("version"), "the plan")
-    match contract.get("bounds"), contract.get("checks", []), plan.get("units"), values["planPath"]:
-        case {"allow": [*allow]} as table, [*checks], [_, *_] as units, str(plan_path):
-            deny = table.get("deny", [])
-        case _:
-            raise ForgeError("it lacks bounds.allow, units or planPath")
-    if not isinstance(deny, list) or not set(table) <= {"allow", "deny"}:
+    limits = contract.get("bounds")
+    checks = contract.get("checks", [])
+    units = plan.get("units")
+    has_allow = isinstance(limits, dict) and isinstance(limits.get("allow"), list)
+    has_units = isinstance(units, list) and len(units) > 0
+    if not (has_allow and has_units and isinstance(checks, list) and isinstance(values["planPath"], str)):
+        raise ForgeError("it lacks bounds.allow, units or planPath")
+    sealed_bounds = _checked_bounds(limits)
+    _check_units(units)
+    _check_stage_checks(checks)
+    return Seal(run, values["goal"], contract, plan, values["planPath"], sealed_bounds)
+
+
+def _checked_bounds(limits: Mapping[str, Any]) -> bounds.Bounds:
+    allow = limits["allow"]
+    deny = limits.get("deny", [])
+    if not isinstance(deny, list) or not set(limits) <= {"allow", "deny"}:
         raise ForgeError("bounds must hold the lists allow and deny, and nothing else")
     for pattern in allow + deny:
-        if reason := bounds.problem(pattern) if isinstance(pattern, str) else "a pattern is not text":
+        if not isinstance(pattern, str):
+            raise ForgeError("a pattern is not text")
+        if reason := bounds.problem(pattern):
             raise ForgeError(reason)
-    if not all(isinstance(unit, dict) and _is_id(unit.get("id")) for unit in units):
-        raise ForgeError("a unit has no valid id")
-    if not all(isinstance(check, dict) and set(check) == {"stage", "metric", "op", "value"} for check in checks):
-        raise ForgeError("a check needs exactly stage, metric, op and value")
-    return Seal(run, values["goal"], contract, plan, plan_path, bounds.Bounds(allow, deny))
+    return bounds.Bounds(allow, deny)
 
 
-def _is_id(value: object) -> bool:
+def _check_units(units: list[Any]) -> None:
+    for unit in units:
+        if not isinstance(unit, dict) or not is_id(unit.get("id")):
+            raise ForgeError("a unit has no valid id")
+
+
+def _check_stage_checks(checks: list[Any]) -> None:
+    """The lifecycle fails a check with an unknown metric or op, and holds every stage to one with an unknown stage."""
+    for check in checks:
+        if not isinstance(check, dict) or set(check) != {"stage", "metric", "op", "value"}:
+            raise ForgeError("a check needs exactly stage, metric, op and value")
+
+
+def is_id(value: object) -> bool:
     return isinstance(value, str) and re.fullmatch(ITEM_ID, value) is not None
+
+
+def repeated_id(ids: Sequence[str]) -> str | None:
+    """The first id that is used twice. Ids become file names, which some systems compare without case."""
+    uses = Counter(name.lower() for name in ids)
+    return next((name for name in ids if uses[name.lower()] > 1), None)
