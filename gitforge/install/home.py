@@ -17,12 +17,16 @@ def data_home() -> Path:
 
 
 def install() -> None:
-    for source, place in _PLACES.items():
-        if not (data_home() / place).is_symlink():  # pipx links the page itself
-            write_file(data_home() / place, data_text(source))
+    for source, place in _our_places().items():
+        write_file(place, data_text(source))
 
 
 def uninstall() -> None:
-    for place in _PLACES.values():
-        if not (data_home() / place).is_symlink():
-            (data_home() / place).unlink(missing_ok=True)
+    for place in _our_places().values():
+        place.unlink(missing_ok=True)
+
+
+def _our_places() -> dict[str, Path]:
+    """Where each data file goes. A link is not ours: pipx links the page itself."""
+    places = {source: data_home() / place for source, place in _PLACES.items()}
+    return {source: place for source, place in places.items() if not place.is_symlink()}

@@ -14,7 +14,12 @@ CONFIG_HOOKS_SINCE = (2, 54)
 
 def _events(git: Git) -> list[str]:
     """The first is the gate's. A bare repository with no work trees is a server."""
-    return [event for event in files.EVENTS if (event == "pre-receive") == (git.layout.top is None)]
+    return list(files.SERVER_EVENTS if git.layout.top is None else files.CLIENT_EVENTS)
+
+
+def _section(event: str) -> str:
+    """Where git's config holds our hook for an event."""
+    return f"hook.git-forge-{event}"
 
 
 def _folder(git: Git) -> Path:
@@ -31,15 +36,18 @@ def _is_ours_to_write(git: Git, folder: Path) -> bool:
     return inside_repository and not git.setting("core.hookspath")
 
 
+def _is_disabled(git: Git, section: str) -> bool:
+    key = f"{section}.enabled"
+    return key in git.config and not git.flag(key)
+
+
 def is_active(git: Git) -> bool:
     """Whether this git would run the gate in this work tree."""
     event = _events(git)[0]
-    if git.setting(f"hook.git-forge-{event}.event") and _by_config(git):
-        off = any(
-            f"hook.{name}.enabled" in git.config and not git.flag(f"hook.{name}.enabled")
-            for name in (f"git-forge-{event}", event)
-        )
-        return not off and os.path.exists(git.local_path("hooks", event))
+    if git.setting(f"{_section(event)}.event") and _by_config(git):
+        if _is_disabled(git, _section(event)) or _is_disabled(git, f"hook.{event}"):
+            return False
+        return os.path.exists(git.local_path("hooks", event))
     folder = _folder(git)
     if lefthook.manages(folder / event):
         return lefthook.runs_ours(Path(git.layout.top or ""), event)
@@ -51,23 +59,15 @@ def install(git: Git) -> str:
     """Says where the hooks went. It is safe to repeat."""
     uninstall(git)
     git.configure("forge.python", sys.executable)
-    events, folder = _events(git), _folder(git)
+    events = _events(git)
+    folder = _folder(git)
     if _by_config(git):
-        for event in events:
-            files.write(Path(git.local_path("hooks", event)))
-            git.configure(f"hook.git-forge-{event}.command", f'"$(git rev-parse --git-common-dir)/forge/hooks/{event}"')
-            git.configure(f"hook.git-forge-{event}.event", event)
-        where = "this repository's git config"
-    elif not _is_ours_to_write(git, folder) or files.has_aliases(folder, events):
-        overlay.install(git, folder, events)
-        where = f"{git.local_path('overlay')}, which also runs those in {folder}"
+        where = _install_in_config(git, events)
+    elif _is_ours_to_write(git, folder) and not files.has_aliases(folder, events):
+        where = _install_in_folder(git, folder, events)
     else:
-        managed = [event for event in events if lefthook.manages(folder / event)]
-        for event in set(events) - set(managed):
-            files.place(folder, event)
-        if managed:
-            lefthook.install(git, managed)
-        where = f"{folder}" + " and lefthook's local config" * bool(managed)
+        overlay.install(git, folder, events)
+        where = f"{overlay.folder_of(git)}, which also runs those in {folder}"
     if not is_active(git):
         raise ForgeError(
             "the hooks are not installed: a setting of higher rank keeps git from running them",
@@ -76,10 +76,29 @@ def install(git: Git) -> str:
     return where
 
 
+def _install_in_config(git: Git, events: list[str]) -> str:
+    for event in events:
+        files.write(Path(git.local_path("hooks", event)))
+        git.configure(f"{_section(event)}.command", f'"$(git rev-parse --git-common-dir)/forge/hooks/{event}"')
+        git.configure(f"{_section(event)}.event", event)
+    return "this repository's git config"
+
+
+def _install_in_folder(git: Git, folder: Path, events: list[str]) -> str:
+    through_lefthook = [event for event in events if lefthook.manages(folder / event)]
+    for event in events:
+        if event not in through_lefthook:
+            files.place(folder, event)
+    if not through_lefthook:
+        return str(folder)
+    lefthook.install(git, through_lefthook)
+    return f"{folder} and lefthook's local config"
+
+
 def uninstall(git: Git) -> None:
     for event in files.EVENTS:
-        if f"hook.git-forge-{event}.command" in git.config:
-            git.configure("--remove-section", f"hook.git-forge-{event}")
+        if f"{_section(event)}.command" in git.config:
+            git.configure("--remove-section", _section(event))
     files.remove(Path(git.layout.common_dir, "hooks"))
     shutil.rmtree(git.local_path("hooks"), ignore_errors=True)
     overlay.remove(git)

@@ -17,26 +17,32 @@ _FORWARDED = (
     " commit-msg post-commit pre-rebase post-checkout post-merge pre-push pre-auto-gc post-rewrite"
     " sendemail-validate"
 ).split()
-_INCLUDED = "forge/overlay.config"
+_CONFIG = "overlay.config"
+_INCLUDED = f"forge/{_CONFIG}"
+
+
+def folder_of(git: Git) -> Path:
+    return Path(git.local_path("overlay"))
 
 
 def install(git: Git, theirs: Path, events: Iterable[str]) -> None:
-    folder = Path(git.local_path("overlay"))
+    folder = folder_of(git)
     # A forwarder for a hook that runs on every ref update, or that changes what git does by existing, is not harmless.
     present = [file.name for file in theirs.glob("*") if file.is_file() and "." not in file.name]
     for name in {*_FORWARDED, *present}:
         files.write(folder / name, "forward")
     for event in events:
         files.place(folder, event)
-    git.text("config", "--file", git.local_path("overlay.config"), "core.hooksPath", str(folder))
+    git.text("config", "--file", git.local_path(_CONFIG), "core.hooksPath", str(folder))
     # Tied to the repository's place: if it moves, the user's own setting counts again.
     for ending in ("", "/"):
         git.configure(f"includeIf.gitdir:{bounds.escape(git.layout.common_dir)}{ending}.path", _INCLUDED)
 
 
 def remove(git: Git) -> None:
-    for key in [key for key, values in git.config.items() if key.startswith("includeif.") and _INCLUDED in values]:
+    includes = [key for key, values in git.config.items() if key.startswith("includeif.") and _INCLUDED in values]
+    for key in includes:
         git.configure("--remove-section", key.removesuffix(".path"))
-    files.remove(Path(git.local_path("overlay")))
-    shutil.rmtree(git.local_path("overlay"), ignore_errors=True)
-    Path(git.local_path("overlay.config")).unlink(missing_ok=True)
+    files.remove(folder_of(git))
+    shutil.rmtree(folder_of(git), ignore_errors=True)
+    Path(git.local_path(_CONFIG)).unlink(missing_ok=True)
