@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import sys
 import tomllib
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -209,6 +210,10 @@ def _shaped(run: str, values: Mapping[str, Any]) -> Seal:
     sealed_bounds = _checked_bounds(limits)
     _check_units(units)
     _check_stage_checks(checks)
+    # A misplaced `deny` or a misspelt `checks` would seem to be in force, and not be.
+    for key in contract:
+        if key not in ("version", "bounds", "requirements", "checks"):
+            raise ForgeError(f"the contract has the unknown key {key!r}")
     return Seal(run, values["goal"], contract, plan, values["planPath"], sealed_bounds)
 
 
@@ -217,6 +222,8 @@ def _checked_bounds(limits: Mapping[str, Any]) -> bounds.Bounds:
     deny = limits.get("deny", [])
     if not isinstance(deny, list) or not set(limits) <= {"allow", "deny"}:
         raise ForgeError("bounds must hold the lists allow and deny, and nothing else")
+    if len(allow) > MAX_ITEMS or len(deny) > MAX_ITEMS:
+        raise ForgeError(f"allow or deny has more than {MAX_ITEMS} patterns")
     for pattern in allow + deny:
         if not isinstance(pattern, str):
             raise ForgeError("a pattern is not text")
@@ -226,9 +233,13 @@ def _checked_bounds(limits: Mapping[str, Any]) -> bounds.Bounds:
 
 
 def _check_units(units: list[Any]) -> None:
+    if len(units) > MAX_ITEMS:
+        raise ForgeError(f"the plan has more than {MAX_ITEMS} units")
     for unit in units:
         if not isinstance(unit, dict) or not is_id(unit.get("id")):
             raise ForgeError("a unit has no valid id")
+    if repeated := repeated_id([unit["id"] for unit in units]):
+        raise ForgeError(f"two units have the id {repeated}")
 
 
 def _check_stage_checks(checks: list[Any]) -> None:
@@ -236,6 +247,9 @@ def _check_stage_checks(checks: list[Any]) -> None:
     for check in checks:
         if not isinstance(check, dict) or set(check) != {"stage", "metric", "op", "value"}:
             raise ForgeError("a check needs exactly stage, metric, op and value")
+        value = check["value"]
+        if type(value) not in (int, float) or abs(value) > sys.float_info.max:
+            raise ForgeError("a check's value is not a number")
 
 
 def is_id(value: object) -> bool:

@@ -43,11 +43,14 @@ def test_another_goal_is_another_run(one, other):
 
 @given(st.data())
 def test_any_changed_byte_of_a_copy_breaks_the_seal(draw):
-    files, run = files_of(trio()), seal.run_id(trio().values())
+    files = files_of(trio())
+    run = seal.run_id(trio().values())
     name = draw.draw(st.sampled_from(["GOAL.md", "contract.toml", "forge.plan.toml"]))
     at = draw.draw(st.integers(0, len(files[name]) - 1))
     assert seal.confirm(run, files).run == run
-    files[name] = files[name][:at] + bytes([files[name][at] ^ draw.draw(st.integers(1, 255))]) + files[name][at + 1 :]
+    changed = bytearray(files[name])
+    changed[at] ^= draw.draw(st.integers(1, 255))
+    files[name] = bytes(changed)
     with pytest.raises(Refusal):
         seal.confirm(run, files)
 
@@ -91,3 +94,12 @@ def test_a_seal_with_malformed_bounds_is_refused(limits):
 def test_deep_or_ambiguous_data_is_refused(source):
     with pytest.raises(ForgeError):
         source.data()
+
+
+@pytest.mark.parametrize(("version", "hint"), [(2, "Upgrade"), (0, "Restore"), (True, "Restore"), ("2", "Restore")])
+def test_only_a_newer_format_asks_for_an_upgrade(version, hint):
+    plan = trio().plan.data() | {"version": version}
+    odd = trio()._replace(plan=Source("plan.json", json.dumps(plan)))
+    with pytest.raises(Refusal) as refusal:
+        seal.confirm(seal.run_id(odd.values()), files_of(odd))
+    assert refusal.value.hint.startswith(hint)
