@@ -7,10 +7,12 @@ from collections.abc import Sequence
 
 from gitforge.errors import ForgeError
 from gitforge.git import Git, rebasing, to_bytes, to_text
-from gitforge.model.names import TRUNKS, WORK
-from gitforge.store.lineage import Lineage
+from gitforge.model.names import SCOPE_TRAILER, TRUNKS, WORK
+from gitforge.store.own_binding import configured_scope
 
-_STAMP = r"(?im)^Forge-Scope:.*\n?"
+_STAMP = rf"(?im)^{SCOPE_TRAILER}:.*\n?"
+_SIGN_OFF = r"(?m)^Signed-off-by: .*\n?"
+_SCISSORS = r"(?m)^\S+ -{24} >8 -{24}$"
 
 
 def on_commit(git: Git, event: str, arguments: Sequence[str]) -> None:
@@ -29,40 +31,51 @@ def _on_message(git: Git, event: str, arguments: Sequence[str]) -> None:
     replaying = branch is None and event == "commit-msg"
     if replaying:
         branch = (rebasing(git.layout.git_dir) or "").removeprefix("refs/heads/")
-    scope = _scope(git, branch, replaying) if branch and _may_be_bound(git, branch) else None
-    scopes = [scope] if scope else _squashed_scopes(git)
+    bound_scope = _scope_of(git, branch, replaying) if branch else None
+    scopes = [bound_scope] if bound_scope else _squashed_scopes(git)
     if not scopes:
         return
     message_file = arguments[0]
-    from_template = list(arguments[1:2]) == ["template"]
+    from_template = len(arguments) > 1 and arguments[1] == "template"
     if event == "prepare-commit-msg":
         _keep_template(git, _read(message_file) if from_template else "")
     if not from_template:
-        _stamp(git, message_file, scopes, replace=bool(scope) and not replaying, edited=event != "applypatch-msg")
+        replace = bound_scope is not None and not replaying
+        _stamp(git, message_file, scopes, replace, edited=event != "applypatch-msg")
 
 
 def _may_be_bound(git: Git, branch: str) -> bool:
     """A quick look, so that a commit on any other branch loads nothing more."""
-    if branch.startswith(WORK) or git.setting(f"branch.{branch}.forgescope"):
+    if branch.startswith(WORK) or configured_scope(git, branch):
         return True
     if branch in TRUNKS:
         return False
+    from gitforge.store.lineage import Lineage
+
     cut = Lineage(git).cut(branch)
     return cut is None or cut.parent not in TRUNKS
 
 
-def _scope(git: Git, branch: str, replaying: bool) -> str | None:
-    if (scope := git.setting(f"branch.{branch}.forgescope")) and not replaying:
-        return scope
+def _scope_of(git: Git, branch: str, replaying: bool) -> str | None:
+    """The scope that a commit on this branch belongs to."""
+    if not _may_be_bound(git, branch):
+        return None
+    configured = configured_scope(git, branch)
+    if configured and not replaying:
+        return configured
     from gitforge.store.binding import Bindings
     from gitforge.store.scopes import Store
 
     binding = Bindings(Store(git)).of(branch)
-    if binding is None:
+    if binding is None or (replaying and _was_authored_before(binding.since)):
         return None
+    return binding.scope
+
+
+def _was_authored_before(moment: int) -> bool:
+    """Git gives its hooks the author date of the commit in hand."""
     authored = re.match(r"@(\d+)", os.environ.get("GIT_AUTHOR_DATE", ""))
-    is_earlier_history = replaying and authored and int(authored[1]) < binding.since
-    return None if is_earlier_history else binding.scope
+    return authored is not None and int(authored[1]) < moment
 
 
 def _squashed_scopes(git: Git) -> list[str]:
@@ -103,26 +116,35 @@ def _keep_template(git: Git, template: str) -> None:
 def _meaning(git: Git, text: str, edited: bool) -> str:
     """What git takes for the message when it decides to abort. Comments go only if an editor is in use."""
     if text and edited and os.environ.get("GIT_EDITOR") != ":":
-        above_scissors = re.split(r"(?m)^\S+ -{24} >8 -{24}$", text)[0]
+        above_scissors = re.split(_SCISSORS, text)[0]
         text = git.text("stripspace", "--strip-comments", stdin=to_bytes(above_scissors))
-    return re.sub(r"(?m)^Signed-off-by: .*\n?", "", text).strip()
+    return re.sub(_SIGN_OFF, "", text).strip()
 
 
 def _stamp(git: Git, path: str, scopes: list[str], replace: bool, edited: bool) -> None:
+    """With `replace`, any stamp that the message has gives way to these scopes'."""
     text = _read(path)
-    bare = re.sub(_STAMP, "", text)
-    stamps = [f"Forge-Scope: {scope}\n" for scope in scopes]
-    meaning = _meaning(git, bare, edited)
+    unstamped = re.sub(_STAMP, "", text)
+    meaning = _meaning(git, unstamped, edited)
     if not meaning or meaning == _meaning(git, _read(_template_file(git)), edited):
-        _write(path, bare)  # so that git still aborts the commit
-    elif re.findall(_STAMP, text) == stamps or (not replace and "forge-scope:" in text.lower()):
+        _write(path, unstamped)  # so that git still aborts the commit
         return
-    elif meaning.startswith("#"):  # interpret-trailers would take it for a comment
-        _write(path, f"{bare.rstrip()}\n\n{''.join(stamps)}")
+    stamps = [f"{SCOPE_TRAILER}: {scope}\n" for scope in scopes]
+    if re.findall(_STAMP, text) == stamps:
+        return
+    if not replace and f"{SCOPE_TRAILER}:".lower() in text.lower():
+        return
+    if meaning.startswith("#"):  # interpret-trailers would take it for a comment
+        _write(path, f"{unstamped.rstrip()}\n\n{''.join(stamps)}")
     else:
-        adding = ("interpret-trailers", "--no-divider", "--where=end", "--if-missing=add", "--if-exists=addIfDifferent")
-        trailers = (f"--trailer={stamp.strip()}" for stamp in stamps)
-        _write(path, git.text(*adding, *trailers, stdin=to_bytes(bare.removesuffix("\n") + "\n")) + "\n")
+        _write(path, _with_trailers(git, unstamped, stamps))
+
+
+def _with_trailers(git: Git, message: str, trailers: list[str]) -> str:
+    options = ["--no-divider", "--where=end", "--if-missing=add", "--if-exists=addIfDifferent"]
+    options += [f"--trailer={trailer.strip()}" for trailer in trailers]
+    whole_lines = message.removesuffix("\n") + "\n"
+    return git.text("interpret-trailers", *options, stdin=to_bytes(whole_lines)) + "\n"
 
 
 def _flag_strays(git: Git) -> None:

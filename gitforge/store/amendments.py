@@ -1,8 +1,9 @@
 """How a scope's run changed over time, and what each change widened."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from gitforge.model import names
 from gitforge.model.seal import Seal
 from gitforge.store import history
 from gitforge.store.snapshot import Snapshot
@@ -20,24 +21,30 @@ def amendments(scope: Snapshot) -> list[Amendment]:
     """Oldest first. Read from the commits that moved RUN, so one made by hand shows too."""
     if len(scope.runs) < 2:
         return []
-    found = []
-    for commit in reversed(history.commits(scope.git, "--full-history", "--no-merges", scope.tip, "--", "RUN")):
-        run = Snapshot(scope.git, scope.name, commit.oid).run
-        previous = Snapshot(scope.git, scope.name, commit.parents[0]).run if commit.parents else None
+    git = scope.git
+    amended = []
+    for commit in reversed(history.commits(git, "--full-history", "--no-merges", scope.tip, "--", names.RUN)):
+        run = Snapshot(git, scope.name, commit.oid).run
+        previous = Snapshot(git, scope.name, commit.parents[0]).run if commit.parents else None
         if run and previous and run != previous:
             changes = list(differences(scope.seal(previous), scope.seal(run)))
-            why = commit.trailer("Forge-Reason") or "no reason given"
-            found.append(Amendment(run, previous, why, commit.committer, changes))
-    return found
+            why = commit.trailer(names.REASON_TRAILER) or "no reason given"
+            amended.append(Amendment(run, previous, why, commit.committer, changes))
+    return amended
 
 
 def differences(old: Seal, new: Seal) -> Iterator[str]:
-    yield from (f"widened: allows {p}" for p in new.bounds.allow if p not in old.bounds.allow)
-    yield from (f"widened: no longer denies {p}" for p in old.bounds.deny if p not in new.bounds.deny)
-    yield from (f"narrowed: denies {p}" for p in new.bounds.deny if p not in old.bounds.deny)
-    yield from (f"narrowed: no longer allows {p}" for p in old.bounds.allow if p not in new.bounds.allow)
-    yield from _by_id("requirement", old.contract.get("requirements"), new.contract.get("requirements"))
-    yield from _by_id("unit", old.plan["units"], new.plan["units"])
+    """A line for each, with the widenings first."""
+    for pattern in _only_in(new.bounds.allow, old.bounds.allow):
+        yield f"widened: allows {pattern}"
+    for pattern in _only_in(old.bounds.deny, new.bounds.deny):
+        yield f"widened: no longer denies {pattern}"
+    for pattern in _only_in(new.bounds.deny, old.bounds.deny):
+        yield f"narrowed: denies {pattern}"
+    for pattern in _only_in(old.bounds.allow, new.bounds.allow):
+        yield f"narrowed: no longer allows {pattern}"
+    yield from _item_differences("requirement", old.contract.get("requirements"), new.contract.get("requirements"))
+    yield from _item_differences("unit", old.plan["units"], new.plan["units"])
     if old.contract.get("checks") != new.contract.get("checks"):
         yield "changed the contract's checks"
     if old.plan.get("setup") != new.plan.get("setup"):
@@ -46,14 +53,30 @@ def differences(old: Seal, new: Seal) -> Iterator[str]:
         yield "changed the goal's text"
 
 
-def _by_id(noun: str, *sides: Any) -> Iterator[str]:
-    old, new = (
-        {str(row.get("id")): row for row in side if isinstance(row, dict)} if isinstance(side, list) else {}
-        for side in sides
-    )
-    yield from (f"dropped {noun} {name}" for name in old if name not in new)
-    for name, row in new.items():
+def _only_in(patterns: Sequence[str], others: Sequence[str]) -> list[str]:
+    return [pattern for pattern in patterns if pattern not in others]
+
+
+def _item_differences(noun: str, old_items: object, new_items: object) -> Iterator[str]:
+    old = _by_id(old_items)
+    new = _by_id(new_items)
+    for name in old:
+        if name not in new:
+            yield f"dropped {noun} {name}"
+    for name, item in new.items():
         if name not in old:
             yield f"added {noun} {name}"
-        elif keys := [key for key in sorted({*row, *old[name]}) if row.get(key) != old[name].get(key)]:
-            yield f"changed {noun} {name}: " + "; ".join(f"{key} is now {row.get(key)!r}" for key in keys)
+        elif changed := _changed_keys(old[name], item):
+            details = "; ".join(f"{key} is now {item.get(key)!r}" for key in changed)
+            yield f"changed {noun} {name}: {details}"
+
+
+def _by_id(items: object) -> dict[str, dict[str, Any]]:
+    """A fetched seal may hold anything in the place of a list of tables."""
+    if not isinstance(items, list):
+        return {}
+    return {str(item.get("id")): item for item in items if isinstance(item, dict)}
+
+
+def _changed_keys(old: dict[str, Any], new: dict[str, Any]) -> list[str]:
+    return [key for key in sorted({*old, *new}) if old.get(key) != new.get(key)]

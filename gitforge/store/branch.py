@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from gitforge import secrets
-from gitforge.errors import ForgeError
+from gitforge.errors import CHECK_THE_DISK, ForgeError
 from gitforge.git import Git, rebasing, to_bytes, to_text
 from gitforge.model import seal
 from gitforge.objects import Content, Objects
@@ -17,6 +17,7 @@ from gitforge.text import one_line
 
 ATTEMPTS = 200
 LOCKED_ATTEMPTS = 5
+FINISH_THE_REBASE = "End that first: git rebase --continue, or --abort"
 
 
 class Draft(NamedTuple):
@@ -30,24 +31,31 @@ class Draft(NamedTuple):
 
 
 def message(subject: str, trailers: Mapping[str, str]) -> str:
-    lines = "".join(f"{key}: {one_line(secrets.redact(value))}\n" for key, value in trailers.items())
-    return one_line(secrets.redact(subject), 72) + (f"\n\n{lines}" if lines else "\n")
+    lines = [one_line(secrets.redact(subject), 72)]
+    if trailers:
+        lines.append("")
+    for key, value in trailers.items():
+        lines.append(f"{key}: {one_line(secrets.redact(value))}")
+    return "\n".join(lines) + "\n"
 
 
 def _without_secrets(files: Mapping[str, Content]) -> dict[str, Content]:
     """A seal's files must stay as they were hashed; the Scope Gate refuses those that hold a secret."""
     cleaned = dict(files)
     for path, content in files.items():
-        is_sealed = path.startswith("runs/") and path.split("/", 2)[-1] in seal.FILES
+        is_sealed = seal.name_in_run(path) in seal.FILES
         if isinstance(content, str) and not is_sealed:
             cleaned[path] = secrets.redact(content)
     return cleaned
 
 
 def commit_tree(git: Git, tree: str, parents: Sequence[str], text: str, sign: bool = False) -> str:
-    signing = ["-S"] if sign or git.flag("commit.gpgsign") else []
-    after = [word for parent in parents for word in ("-p", parent)]
-    return git.text("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *signing, *after, tree, stdin=to_bytes(text))
+    options = []
+    if sign or git.flag("commit.gpgsign"):
+        options.append("-S")
+    for parent in parents:
+        options += ["-p", parent]
+    return git.text("-c", "i18n.commitEncoding=UTF-8", "commit-tree", *options, tree, stdin=to_bytes(text))
 
 
 def refuse_checked_out(git: Git, ref: str) -> None:
@@ -60,10 +68,12 @@ def refuse_checked_out(git: Git, ref: str) -> None:
 
 
 def refuse_rebasing(git: Git, ref: str) -> None:
-    name, common = ref.removeprefix("refs/heads/"), git.layout.common_dir
-    for git_dir in (common, *glob.glob(os.path.join(glob.escape(common), "worktrees", "*"))):
+    name = ref.removeprefix("refs/heads/")
+    common_dir = git.layout.common_dir
+    linked_dirs = glob.glob(os.path.join(glob.escape(common_dir), "worktrees", "*"))
+    for git_dir in (common_dir, *linked_dirs):
         if rebasing(git_dir) == ref:
-            raise ForgeError(f"{name} is being rebased", "End that first: git rebase --continue, or --abort")
+            raise ForgeError(f"{name} is being rebased", FINISH_THE_REBASE)
 
 
 def swap(git: Git, ref: str, new: str, old: str | None) -> bool:
@@ -76,31 +86,50 @@ def swap(git: Git, ref: str, new: str, old: str | None) -> bool:
             return False
         time.sleep(0.05)
     cause = to_text(done.stderr).strip().split("\n")[0].removeprefix("fatal: ")
-    if ".lock" in cause and "exists" in cause:
+    if _is_locked(git, ref):
         raise ForgeError(cause, "If no git command is running, delete that lock file and run this again.")
-    raise ForgeError(cause, "Check free space and permissions, then run the command again.")
+    raise ForgeError(cause, CHECK_THE_DISK)
+
+
+def _is_locked(git: Git, ref: str) -> bool:
+    """Whether a lock file is in the way of moving `ref`. Moving the current branch locks HEAD too."""
+    locks = [os.path.join(git.layout.common_dir, f"{ref}.lock")]
+    if ref == f"refs/heads/{git.head_branch()}":
+        locks.append(os.path.join(git.layout.git_dir, "HEAD.lock"))
+    return any(os.path.lexists(lock) for lock in locks)
+
+
+def kept_busy(scope: str) -> ForgeError:
+    return ForgeError(f"other commands keep writing {scope}", "Let them end, then run this again.")
 
 
 class Branch:
     def __init__(self, store: Store, name: str) -> None:
-        self.store, self.git, self.name = store, store.git, name
+        self.store = store
+        self.git = store.git
+        self.name = name
         self.ref = store.ref(name)
         self.objects = Objects(self.git)
-        for role in ("AUTHOR", "COMMITTER"):
-            self.git.identity(role)
+        # What would keep a commit from being made is refused before any work is done.
+        self.git.identity("AUTHOR")
+        self.git.identity("COMMITTER")
         refuse_checked_out(self.git, self.ref)
 
     def create(self, *drafts: Draft) -> bool:
         """Gives the scope a root commit of its own. False if another writer opened it first."""
-        folders = self.ref.split("/")
-        for blocker in ("/".join(folders[:end]) for end in range(3, len(folders))):
-            if self.git.commit(blocker):
-                short = blocker.removeprefix("refs/heads/")
-                raise ForgeError(
-                    f"the branch {short!r} keeps git from creating {short}/{self.name}",
-                    f"Rename it (git branch -m {short} {short}-old), or: git config forge.prefix scopes/",
-                )
+        self._refuse_branch_in_the_way()
         return swap(self.git, self.ref, self.commit(None, drafts), None)
+
+    def _refuse_branch_in_the_way(self) -> None:
+        """Git cannot have both `forge` and `forge/NAME`."""
+        folders = self.store.prefix.split("/")
+        for depth in range(1, len(folders) + 1):
+            blocker = "/".join(folders[:depth])
+            if self.git.commit(f"refs/heads/{blocker}"):
+                raise ForgeError(
+                    f"the branch {blocker!r} keeps git from creating {blocker}/{self.name}",
+                    f"Rename it (git branch -m {blocker} {blocker}-old), or: git config forge.prefix scopes/",
+                )
 
     def update(self, change: Callable[[Snapshot], Sequence[Draft]]) -> Snapshot:
         """Commits what `change` drafts on the newest tip, asking it again if another writer comes first."""
@@ -110,11 +139,11 @@ class Branch:
             tip = self.commit(scope.tip, change(scope))
             if tip == scope.tip:
                 return scope
-            if attempt:
+            if attempt > 0:
                 refuse_checked_out(self.git, self.ref)
             if swap(self.git, self.ref, tip, old):
                 return Snapshot(self.git, self.name, tip)
-        raise ForgeError(f"other commands keep writing {self.name}", "Let them end, then run this again.")
+        raise kept_busy(self.name)
 
     def commit(self, tip: str | None, drafts: Sequence[Draft]) -> str:
         """Builds the commits on `tip`, and moves no ref."""

@@ -7,7 +7,7 @@ from gitforge.errors import ForgeError
 from gitforge.git import EMPTY_TREE, Entry, Git, rebasing, to_bytes
 from gitforge.objects import Content, Objects
 from gitforge.store import history
-from gitforge.store.branch import commit_tree, refuse_rebasing, swap
+from gitforge.store.branch import FINISH_THE_REBASE, commit_tree, refuse_rebasing, swap
 from gitforge.store.history import Commit
 from gitforge.store.work import Work
 
@@ -34,18 +34,24 @@ class _Rewriter:
         return self._git.file_at(commit, path) if commit else None
 
     def _wanted(self, commit: Commit, path: str) -> Entry | None:
-        own = self._file(commit.oid, path)
+        """What the copy of a commit should have at a path."""
+        content = self._file(commit.oid, path)
         for parent in commit.parents:
-            if self._file(parent, path) == own:
+            if self._file(parent, path) == content:
                 return self._file(self._copy_of(parent), path)
         if (commit.oid, path) not in self._strays:
-            return own
+            return content
         return self._file(self._copy_of(commit.parents[0]), path) if commit.parents else None
 
     def _changes_nothing(self, tree: str, parents: list[str]) -> bool:
         if len(parents) > 1:
             return False
-        return tree == (self._git.tree_of(parents[0]) if parents else EMPTY_TREE)
+        tree_before = self._git.tree_of(parents[0]) if parents else EMPTY_TREE
+        return tree == tree_before
+
+    def _copied_parents(self, commit: Commit) -> list[str]:
+        copies = [self._copy_of(parent) for parent in commit.parents]
+        return [copy for copy in dict.fromkeys(copies) if copy]
 
     def copy(self, commit: Commit) -> None:
         changes: dict[str, Content] = {}
@@ -53,11 +59,12 @@ class _Rewriter:
             wanted = self._wanted(commit, path)
             if wanted != self._file(commit.oid, path):
                 changes[path] = wanted
-        parents = list(dict.fromkeys(filter(None, map(self._copy_of, commit.parents))))
+        parents = self._copied_parents(commit)
         if not changes and parents == list(commit.parents):
             return
         tree = self._objects.tree(commit.tree, changes)
-        if self._changes_nothing(tree, parents) and not self._changes_nothing(commit.tree, list(commit.parents)):
+        was_empty = self._changes_nothing(commit.tree, list(commit.parents))
+        if self._changes_nothing(tree, parents) and not was_empty:
             self.copies[commit.oid] = parents[0] if parents else None
         else:
             self.copies[commit.oid] = commit_tree(self._as_author(commit), tree, parents, f"{commit.message}\n")
@@ -72,7 +79,9 @@ class _Rewriter:
 def _renamed_from(git: Git, commit: str, path: str) -> list[str]:
     """Dropping only the new name would turn a rename into a deletion."""
     fields = git.fields("diff-tree", "-r", "-z", "-M", "--no-commit-id", "--diff-filter=R", "--name-status", commit)
-    return [old for old, new in zip(fields[1::3], fields[2::3], strict=True) if new == path]
+    # Each rename is three fields: its score, the old name and the new name.
+    renames = zip(fields[1::3], fields[2::3], strict=True)
+    return [old for old, new in renames if new == path]
 
 
 def drop(work: Work) -> Dropped:
@@ -80,14 +89,14 @@ def drop(work: Work) -> Dropped:
     git = work.git
     sent = work.bindings.store.sent
     if rebasing(git.layout.git_dir):
-        raise ForgeError("a rebase is under way", "End that first: git rebase --continue, or --abort")
+        raise ForgeError("a rebase is under way", FINISH_THE_REBASE)
     strays = {(stray.commit.oid, stray.path) for stray in work.exposures(sent)}
     if not strays:
         return Dropped([], {})
-    strays |= {(commit, old) for commit, path in strays for old in _renamed_from(git, commit, path)}
-    holding = {f"--contains={commit}" for commit, _ in strays}
-    listed = git.lines("for-each-ref", "--format=%(refname:lstrip=2) %(objectname)", *holding, "refs/heads/")
-    old_tips = dict(line.split(" ") for line in listed)
+    for oid, path in list(strays):
+        strays.update((oid, old_name) for old_name in _renamed_from(git, oid, path))
+    holding = {f"--contains={oid}" for oid, _ in strays}
+    old_tips = git.branch_tips(*holding, "refs/heads/")
     if not old_tips:
         raise ForgeError("no local branch has these commits", "Put them on one: git switch -c NAME")
     rewriter = _Rewriter(git, strays)

@@ -4,20 +4,46 @@ from typing import Any
 
 from gitforge.errors import ForgeError
 from gitforge.lifecycle import LIFECYCLE, Check, Lifecycle
+from gitforge.model import names
 from gitforge.store.snapshot import Snapshot
 
 Record = dict[str, Any]
 
+# Keys of a record
+PASSED = "passed"
+OVERRULED = "overruled"  # in the Council's votes
+MEASURED = "metrics"  # in the Validator's report
+
+SEAL_CONFIRMED = "seal_confirmed"  # the one metric that a draft has too
+
+
+def read_record(scope: Snapshot, path: str) -> Record:
+    """An absent record is empty; a malformed one fails."""
+    try:
+        return scope.data(path) or {}
+    except ForgeError:
+        return {PASSED: False}
+
+
+def is_pass(record: Record) -> bool:
+    return record.get(PASSED) is True
+
+
+def is_failure(record: Record) -> bool:
+    """A record that holds no verdict, such as that of parked work, is neither a pass nor a failure."""
+    return PASSED in record and not is_pass(record)
+
 
 class Evidence:
-    """The drawers of a run, by default the one in force. An absent record is empty; a malformed one fails."""
+    """The drawers of a run, by default the one in force."""
 
     def __init__(self, scope: Snapshot, run: str | None = None) -> None:
-        self.scope, self.seal = scope, scope.seal(run)
-        self.folder = f"runs/{self.seal.run}"
+        self.scope = scope
+        self.seal = scope.seal(run)
+        self.folder = names.run_folder(self.seal.run)
 
     def unit_path(self, tree: str, unit: str) -> str:
-        return f"{self.folder}/units/{tree}/{unit}.json"
+        return f"{self.folder}/{names.UNITS_DRAWER}/{tree}/{unit}.json"
 
     def sign_off_path(self, tree: str, unit: str) -> str:
         return self.unit_path(tree, f"{unit}+signoff")
@@ -27,53 +53,61 @@ class Evidence:
 
     @property
     def council_path(self) -> str:
-        return f"{self.folder}/council/votes.json"
+        return f"{self.folder}/{names.COUNCIL_DRAWER}/{names.VOTES}"
 
     def read(self, path: str) -> Record:
-        try:
-            return self.scope.data(path) or {}
-        except ForgeError:
-            return {"passed": False}
+        return read_record(self.scope, path)
 
     def passed(self, path: str) -> bool:
-        return self.read(path).get("passed") is True
+        return is_pass(self.read(path))
+
+    def report(self, tree: str) -> Record:
+        """What the Validator recorded."""
+        return self.read(self.tree_path(names.REPORTS_DRAWER, tree))
 
     @property
     def council_blocks(self) -> bool:
         votes = self.read(self.council_path)
-        return bool(votes) and votes.get("passed") is not True and not votes.get("overruled")
+        if not votes:
+            return False
+        return not is_pass(votes) and not votes.get(OVERRULED)
 
     def logged(self, *events: str) -> dict[str, str]:
-        """LOOP-LOG.md with a line added for each event, as a change to commit."""
-        path = f"{self.folder}/LOOP-LOG.md"
-        return {path: (self.scope.text(path) or "") + "".join(f"- {event}\n" for event in events)}
+        """The journal with a line added for each event, as a change to commit."""
+        path = f"{self.folder}/{names.JOURNAL}"
+        journal = self.scope.text(path) or ""
+        return {path: journal + "".join(f"- {event}\n" for event in events)}
 
     def metrics(self, tree: str | None) -> dict[str, Any]:
-        """All that the branch alone tells about a tree."""
-        seal = self.seal
-        requirements = seal.contract.get("requirements")
-        found: dict[str, Any] = {
-            "seal_confirmed": 1,
+        """All that the branch alone tells about a tree; with None, about a run that has no work."""
+        if tree is None:
+            return self._run_metrics() | {"commits": 0}
+        report = self.report(tree)
+        reported = report.get(MEASURED)
+        if not isinstance(reported, dict):
+            reported = {}
+        unproven = [unit for unit in self.seal.unit_ids if not self.passed(self.unit_path(tree, unit))]
+        return {
+            **reported,
+            **self._run_metrics(),
+            "units_unproven": len(unproven),
+            "validated": int(is_pass(report)),
+            "approved": int(self.passed(self.tree_path(names.APPROVALS_DRAWER, tree))),
+        }
+
+    def _run_metrics(self) -> dict[str, Any]:
+        requirements = self.seal.contract.get("requirements")
+        return {
+            SEAL_CONFIRMED: 1,
             "requirements": len(requirements) if isinstance(requirements, list) else None,
-            "units": len(seal.unit_ids),
+            "units": len(self.seal.unit_ids),
             "council_blocks": int(self.council_blocks),
         }
-        if tree is None:
-            return found | {"commits": 0}
-        report = self.read(self.tree_path("reports", tree))
-        measured = report.get("metrics")
-        return (
-            (measured if isinstance(measured, dict) else {})
-            | found
-            | {
-                "units_unproven": sum(not self.passed(self.unit_path(tree, unit)) for unit in seal.unit_ids),
-                "validated": int(report.get("passed") is True),
-                "approved": int(self.passed(self.tree_path("course", tree))),
-            }
-        )
 
     @property
     def lifecycle(self) -> Lifecycle:
         """The product's stages, with the contract's own checks."""
         checks = self.seal.contract.get("checks", [])
-        return LIFECYCLE.with_checks((c["stage"], Check(c["metric"], c["op"], c["value"])) for c in checks)
+        return LIFECYCLE.with_checks(
+            (check["stage"], Check(check["metric"], check["op"], check["value"])) for check in checks
+        )

@@ -1,7 +1,7 @@
 """Commits, the scopes that their messages name, and the paths that they change."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from gitforge.git import Change, Entry, Git, lines_in
@@ -9,9 +9,21 @@ from gitforge.model.names import SCOPE_TRAILER
 
 STAMPED = ("--regexp-ignore-case", f"--grep={SCOPE_TRAILER}:")  # options that narrow `commits`
 
+_STAMP = rf"(?im)^[ \t]*{SCOPE_TRAILER}:[ \t]*(\S+)[ \t\r]*$"
+_FORMAT = "--format=%x00%H%n%T%n%P%n%at%n%ce%n%B"
 _RAW = ("-r", "--raw", "-z", "--no-renames", "--no-abbrev", "--ignore-submodules=none")
 # `git log` is the only command of git 2.39 that can remerge, and it obeys the user's config unless told.
 _LOG = ("log", "--no-walk", "--stdin", "--format=%H", "--no-show-signature", "--no-color", "--no-relative")
+
+# For each kind of commit, the command that shows what it changes
+_SHOW_PLAIN = ("diff-tree", "--stdin", "--root")
+_SHOW_MERGE = (*_LOG, "--remerge-diff")
+_SHOW_OCTOPUS = ("diff-tree", "--stdin", "-c")
+
+
+class LineCount(NamedTuple):
+    added: int = 0
+    deleted: int = 0
 
 
 class Commit(NamedTuple):
@@ -28,60 +40,103 @@ class Commit(NamedTuple):
         return self.message.partition("\n")[0]
 
     def trailer(self, key: str) -> str | None:
-        found = re.findall(rf"(?m)^{key}: (.*)$", self.message.partition("\n")[2])
-        return found[-1] if found else None
+        body = self.message.partition("\n")[2]
+        values = re.findall(rf"(?m)^{key}: (.*)$", body)
+        return values[-1] if values else None
 
 
 def scopes_named(message: str) -> tuple[str, ...]:
     """Matches lines anywhere in the message, since `merge --squash` indents trailers."""
     if SCOPE_TRAILER.lower() not in message.lower():
         return ()
-    return tuple(dict.fromkeys(re.findall(rf"(?im)^[ \t]*{SCOPE_TRAILER}:[ \t]*(\S+)[ \t\r]*$", message)))
+    scopes = re.findall(_STAMP, message)
+    return tuple(dict.fromkeys(scopes))
 
 
 def commits(git: Git, *revisions: str, most: int | None = None) -> list[Commit]:
     """Children before parents; or the `most` newest, with no walk past them. A missing revision is left out."""
     order = f"--max-count={most}" if most else "--topo-order"
     options = ("--ignore-missing", order, "--no-commit-header", "--encoding=UTF-8")
-    paths = () if "--" in revisions else ("--",)
-    out = git.text("rev-list", *options, "--format=%x00%H%n%T%n%P%n%at%n%ce%n%B", *revisions, *paths)
-    records = (f"{record}\n".split("\n", 5) for record in out.split("\0")[1:])
-    return [
-        Commit(oid, tree, tuple(parents.split()), int(at or 0), email, text.rstrip(), scopes_named(text))
-        for oid, tree, parents, at, email, text in records
-    ]
+    if "--" not in revisions:
+        revisions = (*revisions, "--")
+    records = git.text("rev-list", *options, _FORMAT, *revisions).split("\0")[1:]
+    return [_parse_commit(record) for record in records]
+
+
+def commits_after(git: Git, old: str | None, tip: str, most: int | None = None) -> list[Commit]:
+    """Those that `tip` reaches and `old`, if there is one, does not."""
+    if old:
+        return commits(git, tip, "--not", old, most=most)
+    return commits(git, tip, most=most)
+
+
+def _parse_commit(record: str) -> Commit:
+    oid, tree, parents, authored, committer, message = f"{record}\n".split("\n", 5)
+    scopes = scopes_named(message)
+    return Commit(oid, tree, tuple(parents.split()), int(authored or 0), committer, message.rstrip(), scopes)
 
 
 def changes(git: Git, listed: Iterable[Commit]) -> dict[str, list[Change]]:
-    """What each commit changes. A merge answers only for what differs from git's own merge."""
-    by_parents: dict[int, list[str]] = {}
+    """What each commit changes, by its id. A merge answers only for what differs from git's own merge."""
+    by_commit: dict[str, list[Change]] = {}
+    batches: dict[tuple[str, ...], list[str]] = {}
     for commit in listed:
-        by_parents.setdefault(min(max(len(commit.parents), 1), 3), []).append(commit.oid)
-    commands = {1: ("diff-tree", "--stdin", "--root"), 2: (*_LOG, "--remerge-diff"), 3: ("diff-tree", "--stdin", "-c")}
-    found: dict[str, list[Change]] = {oid: [] for oids in by_parents.values() for oid in oids}
-    for parents, oids in by_parents.items():
-        found |= _parse(git.fields(*commands[parents], *_RAW, stdin=lines_in(oids)))
-    return found
+        by_commit[commit.oid] = []
+        batches.setdefault(_command_to_show(commit), []).append(commit.oid)
+    for command, oids in batches.items():
+        by_commit |= _parse_raw(git.fields(*command, *_RAW, stdin=lines_in(oids)))
+    return by_commit
+
+
+def _command_to_show(commit: Commit) -> tuple[str, ...]:
+    if len(commit.parents) < 2:
+        return _SHOW_PLAIN
+    return _SHOW_MERGE if len(commit.parents) == 2 else _SHOW_OCTOPUS
+
+
+def paths_in(by_commit: Mapping[str, list[Change]]) -> set[str]:
+    return {change.path for changed in by_commit.values() for change in changed}
 
 
 def difference(git: Git, old: str, new: str) -> list[Change]:
-    return _parse(git.fields("diff-tree", *_RAW, old, new)).get("", [])
+    return _parse_raw(git.fields("diff-tree", *_RAW, old, new)).get("", [])
 
 
 def staged(git: Git, against: str) -> list[Change]:
-    return _parse(git.fields("diff-index", "--cached", "--ita-invisible-in-index", *_RAW, against)).get("", [])
+    return _parse_raw(git.fields("diff-index", "--cached", "--ita-invisible-in-index", *_RAW, against)).get("", [])
 
 
-def _parse(fields: list[str]) -> dict[str, list[Change]]:
-    found: dict[str, list[Change]] = {}
-    commit, stream = "", iter(fields)
-    for field in stream:
+def line_counts(git: Git, old: str, new: str) -> dict[str, LineCount]:
+    """By path. A binary file has no lines."""
+    counts = {}
+    for field in git.fields("diff-tree", "-r", "-z", "--numstat", "--no-renames", old, new):
+        added, deleted, path = field.split("\t", 2)
+        counts[path] = LineCount() if added == "-" else LineCount(int(added), int(deleted))
+    return counts
+
+
+def _parse_raw(fields: list[str]) -> dict[str, list[Change]]:
+    """A field is a commit's id, or a change whose path is the next field. Changes under no commit go under ""."""
+    by_commit: dict[str, list[Change]] = {}
+    commit = ""
+    remaining = iter(fields)
+    for field in remaining:
         field = field.lstrip("\n")
         if field.startswith(":"):
-            *about, _status = field.lstrip(":").split()
-            modes, oids = about[: len(about) // 2], about[len(about) // 2 :]
-            old, new = (Entry(modes[at], oids[at]) if int(modes[at]) else None for at in (0, -1))
-            found.setdefault(commit, []).append(Change(next(stream), old, new))
+            by_commit.setdefault(commit, []).append(_parse_change(field, path=next(remaining)))
         elif field:
             commit = field
-    return found
+    return by_commit
+
+
+def _parse_change(field: str, path: str) -> Change:
+    """The field has a mode for each parent and for the result, then as many ids, then a status."""
+    words = field.lstrip(":").split()
+    sides = len(words) // 2
+    modes = words[:sides]
+    oids = words[sides:-1]
+    return Change(path, old=_entry(modes[0], oids[0]), new=_entry(modes[-1], oids[-1]))
+
+
+def _entry(mode: str, oid: str) -> Entry | None:
+    return None if mode == "000000" else Entry(mode, oid)

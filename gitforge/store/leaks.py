@@ -15,14 +15,15 @@ def holds_new_secret(git: Git, change: Change, start: str | None) -> bool:
     for secret in secrets.certain(f"{change.path}\n{to_text(blob.data)}"):
         # Through standard input, since other users can read a command's arguments.
         first_line = lines_in(secret.split("\n")[:1])
-        if git.call("grep", "-qF", "-f", "-", start or EMPTY_TREE, stdin=first_line).returncode != 0:
+        search = git.call("grep", "-qF", "-f", "-", start or EMPTY_TREE, stdin=first_line)
+        if search.returncode != 0:
             return True
     return False
 
 
 def refuse_in_scope(git: Git, branch: str, tip: str, sent: str | None) -> None:
     """Checks the commits of a scope's branch after `sent`, the tip that the remote has."""
-    unsent = history.commits(git, tip, "--not", *filter(None, [sent]))
+    unsent = history.commits_after(git, sent, tip)
     changes = history.changes(git, unsent)
     for commit in reversed(unsent):
         for change in changes[commit.oid]:

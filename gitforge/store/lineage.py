@@ -8,8 +8,12 @@ from typing import NamedTuple
 from gitforge.git import Git, lines_in
 
 _FORMAT = ("--walk-reflogs", "--date=unix", "--format=%H %gD %gs", "--no-show-signature")
-_CUT = re.compile(r"(\w+) refs/heads/(\S+)@\{(\d+)\} branch: (?:Created from|Reset to) (.+)")
-_SWITCH = re.compile(r"(\w+) HEAD@\{(\d+)\} checkout: moving from (\S+) to (\S+)")
+_CUT = re.compile(
+    r"(?P<commit>\w+) refs/heads/(?P<branch>\S+)@\{(?P<time>\d+)\} "
+    r"branch: (?:Created from|Reset to) (?P<start>.+)"
+)
+_SWITCH = re.compile(r"(?P<commit>\w+) HEAD@\{(?P<time>\d+)\} checkout: moving from (?P<old>\S+) to (?P<new>\S+)")
+_MOST_SECONDS_TO_SWITCH = 60
 
 
 class Cut(NamedTuple):
@@ -44,23 +48,30 @@ class Lineage:
         newest_first = self._git.lines(
             "log", *_FORMAT, "--grep-reflog=^branch: ", "--ignore-missing", "--stdin", stdin=refs
         )
-        for match in filter(None, map(_CUT.fullmatch, reversed(newest_first))):
-            commit, branch, time, start = match.groups()
-            self._cuts[branch] = Cut(commit, self._parent(branch, commit, int(time), start))
+        for line in reversed(newest_first):
+            if entry := _CUT.fullmatch(line):
+                parent = self._parent(entry["branch"], entry["commit"], int(entry["time"]), entry["start"])
+                self._cuts[entry["branch"]] = Cut(entry["commit"], parent)
 
     def _parent(self, branch: str, commit: str, time: int, start: str) -> str | None:
-        name = re.split(r"[~^]|@\{", start)[0].removeprefix("refs/heads/").removeprefix("refs/remotes/")
+        """`start` is the revision as it was typed, such as `main~2`."""
+        ref = re.split(r"[~^]|@\{", start)[0]
+        name = ref.removeprefix("refs/heads/").removeprefix("refs/remotes/")
         if name not in ("HEAD", "@"):
             return name or None
         # `git switch -c` says only "HEAD". HEAD's own reflog says which branch was left at that moment.
         for switch in self._switches:
-            if switch.new_branch == branch and switch.commit == commit and 0 <= switch.time - time <= 60:
+            came_at_once = 0 <= switch.time - time <= _MOST_SECONDS_TO_SWITCH
+            if switch.new_branch == branch and switch.commit == commit and came_at_once:
                 return switch.old_branch
         return None
 
     @cached_property
     def _switches(self) -> list[_Switch]:
         """Oldest first."""
-        lines = self._git.lines("log", *_FORMAT, "--grep-reflog=^checkout: ", "--ignore-missing", "HEAD", "--")
-        matches = filter(None, map(_SWITCH.fullmatch, reversed(lines)))
-        return [_Switch(match[1], int(match[2]), match[3], match[4]) for match in matches]
+        newest_first = self._git.lines("log", *_FORMAT, "--grep-reflog=^checkout: ", "--ignore-missing", "HEAD", "--")
+        switches = []
+        for line in reversed(newest_first):
+            if entry := _SWITCH.fullmatch(line):
+                switches.append(_Switch(entry["commit"], int(entry["time"]), entry["old"], entry["new"]))
+        return switches

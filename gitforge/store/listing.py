@@ -1,36 +1,22 @@
-"""Every scope in a row, and which of them claim the same files."""
+"""Every scope in a row."""
 
-import contextlib
-import json
-import os
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from functools import cached_property
 
 from gitforge.errors import ForgeError
-from gitforge.languages import file_kinds
 from gitforge.lifecycle import LIFECYCLE
-from gitforge.model import bounds
-from gitforge.model.names import WORK
-from gitforge.store import history
+from gitforge.model import names
+from gitforge.store import history, overlap
 from gitforge.store.binding import Bindings
+from gitforge.store.list_cache import NO_STAMPS, Key, ListCache, Row, Stamps
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot, preload
 from gitforge.store.stage import measure
-from gitforge.store.work import Work, bound_branches, find_work
+from gitforge.store.work import find_work
+from gitforge.store.work_places import Places
 from gitforge.text import title_of
 
-_CACHE = "list-1.json"
 MOST_COMMITS = 20_000
-
-
-class Row(NamedTuple):
-    scope: str
-    stage: str
-    run: str | None
-    title: str
-    closed: bool
-    claims: list[str]
-    problem: str | None = None
+_FIRST_STAGE = LIFECYCLE.names[0]
 
 
 def title(scope: Snapshot) -> str:
@@ -38,93 +24,88 @@ def title(scope: Snapshot) -> str:
 
 
 def claims(scope: Snapshot) -> list[str]:
-    """The patterns that are the scope's own, as opposed to the tests and docs that every scope admits."""
-    allow: Iterable[object] = ()
+    """From the seal, or from the draft of the contract, which may hold anything."""
     if scope.run:
-        allow = scope.seal().bounds.allow
-    elif isinstance(limits := (scope.data("contract.toml") or {}).get("bounds"), dict):
-        allow = limits["allow"] if isinstance(limits.get("allow"), list) else ()
-    patterns = [pattern for pattern in allow if isinstance(pattern, str) and not bounds.problem(pattern)]
-    return [p for p in patterns if file_kinds.kind(bounds.example(p)) not in ("test", "doc")] or patterns
-
-
-def _row(scope: Snapshot, work: Work | None) -> Row:
-    stage = measure(scope, work)[0].stage or LIFECYCLE.names[0]
-    return Row(scope.name, stage, scope.run, title(scope), scope.closed, claims(scope))
-
-
-def listing(store: Store) -> list[Row]:
-    """Every scope, closed ones too. A row is cached under the commits that it was computed from."""
-    git, bindings, path = store.git, Bindings(store), store.git.local_path("cache", _CACHE)
-    known, bound, head = store.tips(), bound_branches(bindings), git.commit("HEAD")
-    patterns = (f"refs/remotes/{remote}/{WORK}" for remote in git.remotes)
-    lines = git.lines("for-each-ref", "--format=%(objectname) %(refname)", *patterns) if git.remotes else []
-    shared = {line.rpartition("/")[2]: line.partition(" ")[0] for line in lines}
-    cached = _read_cache(path)
-    merged = _stamped_in(store, head, cached.get("", {}), known) if head else {"head": None, "scopes": []}
-    in_head, trunk = set(merged["scopes"]), [git.commit(ref) for ref in bindings.trunks] if bound else []
-    keys = {
-        name: [
-            *tips,
-            *([*bound[name], *trunk] if name in bound else []),
-            shared.get(name),
-            head if name in in_head else None,
-        ]
-        for name, tips in known.items()
-    }
-    fresh = {name: cached[name] for name in known if cached.get(name, {}).get("key") == keys[name]}
-    changed = [Snapshot(git, name, known[name][0]) for name in known if name not in fresh]
-    preload(git, changed)
-    for first in changed:
-        has_work = first.name in bound or first.name in shared or first.name in in_head
-        fresh[first.name] = {
-            "key": keys[first.name],
-            "row": _compute(bindings, first, known[first.name], bound if has_work else None),
-        }
-    if changed or merged != cached.get(""):
-        _write_cache(path, fresh | {"": merged})
-    return [Row(*fresh[name]["row"]) for name in known if fresh[name]["row"]]
-
-
-def _compute(
-    bindings: Bindings, first: Snapshot, tips: list[str], bound: dict[str, tuple[str, str]] | None
-) -> Row | None:
-    try:
-        scope = bindings.store.newest(first.name, tips) if len(tips) > 1 else first
-        if scope is None or not scope.entry("scope.toml"):
-            return None
-        return _row(scope, find_work(bindings, scope, bound=bound) if bound is not None and scope.run else None)
-    except ForgeError as error:
-        return Row(first.name, LIFECYCLE.names[0], None, "", False, [], f"{error.message}. {error.hint}")
-
-
-def _stamped_in(store: Store, head: str, before: dict[str, Any], known: dict[str, list[str]]) -> dict[str, Any]:
-    """The scopes that recent commits of HEAD name. Only what is new since the last look is read."""
-    if before.get("head") == head or not known:
-        return before or {"head": None, "scopes": []}
-    seen = [before["head"]] if before.get("head") else []
-    listed = history.commits(store.git, head, "--not", *seen, most=MOST_COMMITS)
-    return {"head": head, "scopes": sorted({*before.get("scopes", ()), *(s for c in listed for s in c.scopes)})}
-
-
-def _read_cache(path: str) -> dict[str, Any]:
-    try:
-        with open(path, "rb") as file:
-            return dict(json.load(file))
-    except (OSError, ValueError, TypeError):
-        return {}
-
-
-def _write_cache(path: str, content: dict[str, Any]) -> None:
-    with contextlib.suppress(OSError):  # a read-only repository can still be listed
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(scratch := f"{path}.{os.getpid()}", "w", encoding="ascii") as file:
-            file.write(json.dumps(content))
-        os.replace(scratch, path)
+        return overlap.claimed_patterns(scope.seal().bounds.allow)
+    match scope.data(names.CONTRACT):
+        case {"bounds": {"allow": list(allow)}}:
+            return overlap.claimed_patterns(allow)
+    return []
 
 
 def overlaps(store: Store, scope: Snapshot) -> dict[str, list[str]]:
     """The other open scopes that claim some of the same files, and which."""
-    own = claims(scope)
-    others = (row for row in listing(store) if row.scope != scope.name and not row.closed and row.stage != "published")
-    return {row.scope: shared for row in others if (shared := bounds.overlap(own, row.claims))}
+    return overlap.shared_claims(claims(scope), listing(store, without=scope.name))
+
+
+def listing(store: Store, without: str | None = None) -> list[Row]:
+    """Every scope, closed ones too. Only the rows whose commits have moved are computed again."""
+    tips = store.tips()
+    wanted = [name for name in tips if name != without]
+    if not wanted:
+        return []
+    cache = ListCache(store.git)
+    lister = _Lister(store, tips, cache.stamps)
+    cache.put_stamps(lister.stamps)
+    stale = [Snapshot(store.git, name, tips[name][0]) for name in wanted if not cache.is_fresh(name, lister.key(name))]
+    preload(store.git, stale)
+    for scope in stale:
+        cache.put(scope.name, lister.key(scope.name), lister.row(scope))
+    cache.save(tips)
+    rows = map(cache.row, wanted)
+    return [row for row in rows if row]
+
+
+class _Lister:
+    """Knows where every scope's work is, and so what its row depends on."""
+
+    def __init__(self, store: Store, tips: dict[str, list[str]], last_stamps: Stamps) -> None:
+        self._store = store
+        self._tips = tips
+        self._bindings = Bindings(store)
+        self._places = Places(self._bindings)
+        self._on_remotes = self._places.on_remotes()
+        self.stamps = self._updated(last_stamps)
+        self._in_head = set(self.stamps.scopes)
+
+    def _updated(self, last: Stamps) -> Stamps:
+        """Only what is new since the last look is read."""
+        head = self._places.head
+        if head is None:
+            return NO_STAMPS
+        if head == last.head:
+            return last
+        scopes = set(last.scopes)
+        for commit in history.commits_after(self._store.git, last.head, head, most=MOST_COMMITS):
+            scopes.update(commit.scopes)
+        return Stamps(head, sorted(scopes))
+
+    @cached_property
+    def _trunk_tips(self) -> list[str | None]:
+        return [self._store.git.commit(ref) for ref in self._bindings.trunks]
+
+    def key(self, name: str) -> Key:
+        key: Key = [*self._tips[name]]
+        if place := self._places.bound.get(name):
+            key += [place.branch, place.tip, *self._trunk_tips]
+        key.append(self._on_remotes.get(name))
+        key.append(self._places.head if name in self._in_head else None)
+        return key
+
+    def row(self, at_first_tip: Snapshot) -> Row | None:
+        """None for an ordinary branch under the prefix. A broken scope gets a row that says what is wrong."""
+        name = at_first_tip.name
+        tips = self._tips[name]
+        try:
+            scope = self._store.newest(name, tips) if len(tips) > 1 else at_first_tip
+            if scope is None or not scope.entry(names.HEADER):
+                return None
+            return Row(name, self._stage(scope), scope.run, title(scope), scope.closed, claims(scope))
+        except ForgeError as error:
+            return Row(name, _FIRST_STAGE, None, "", False, [], problem=f"{error.message}. {error.hint}")
+
+    def _stage(self, scope: Snapshot) -> str:
+        name = scope.name
+        may_have_work = name in self._places.bound or name in self._on_remotes or name in self._in_head
+        work = find_work(self._bindings, scope, places=self._places) if may_have_work and scope.run else None
+        return measure(scope, work).position.stage or _FIRST_STAGE

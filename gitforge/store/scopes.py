@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import Git
+from gitforge.model.names import HEADER, WORK
 from gitforge.model.seal import RUN_ID
 from gitforge.store.snapshot import Snapshot
 from gitforge.text import some
@@ -44,12 +45,17 @@ class Store:
     def tracking_ref(self, remote: str, name: str) -> str:
         return f"refs/remotes/{remote}/{self.branch(name)}"
 
+    def tracking_tip(self, remote: str, name: str) -> str | None:
+        """The remote's tip of a scope, as of the last fetch or push."""
+        return self.git.commit(self.tracking_ref(remote, name))
+
     def tracking_tips(self, name: str) -> list[str]:
-        return list(filter(None, (self.git.commit(self.tracking_ref(r, name)) for r in self.git.remotes)))
+        tips = [self.tracking_tip(remote, name) for remote in self.git.remotes]
+        return [tip for tip in tips if tip]
 
     def is_scope(self, name: str, tip: str) -> bool:
         """False for an ordinary branch that happens to sit under the prefix."""
-        return "scope.toml" in Snapshot(self.git, name, tip).entries()
+        return HEADER in Snapshot(self.git, name, tip).entries()
 
     def find(self, name: str, also: Iterable[str] = ()) -> Snapshot | None:
         """The scope of exactly this name, at its newest known tip."""
@@ -65,37 +71,51 @@ class Store:
         return self.newest(name, [local, *self.tracking_tips(name)]) or self._unknown(name)
 
     def newest(self, name: str, tips: Iterable[str | None]) -> Snapshot | None:
-        left = self.git.independent(tip for tip in tips if tip and self.is_scope(name, tip))
-        found = [Snapshot(self.git, name, tip) for tip in left]
-        if len({scope.run for scope in found} if len(found) > 1 else ()) > 1:
-            runs = " and ".join(scope.run or "no run" for scope in found)
+        """Of tips that have diverged the first counts, unless they disagree about the run in force."""
+        scope_tips = [tip for tip in tips if tip and self.is_scope(name, tip)]
+        newest = [Snapshot(self.git, name, tip) for tip in self.git.independent(scope_tips)]
+        if not newest:
+            return None
+        if any(other.run != newest[0].run for other in newest[1:]):
+            runs = " and ".join(scope.run or "no run" for scope in newest)
             raise Refusal(f"{name} has rival runs here and on a remote: {runs}", "Settle it: git forge sync")
-        return found[0] if found else None
+        return newest[0]
 
     def tips(self) -> dict[str, list[str]]:
         """Every name under the prefix with its distinct tips, the local one first."""
         folders = [self.ref(""), *(self.tracking_ref(remote, "") for remote in self.git.remotes)]
-        found: dict[str, list[str]] = {}
-        for line in self.git.lines("for-each-ref", "--format=%(objectname) %(refname)", *folders):
-            tip, ref = line.split(" ")
+        by_name: dict[str, list[str]] = {}
+        for ref, tip in self.git.refs(*folders).items():
             folder, _, name = ref.rpartition("/")
-            if f"{folder}/" in folders and re.fullmatch(NAME, name) and tip not in found.setdefault(name, []):
-                found[name].append(tip)
-        return dict(sorted(found.items()))
+            if f"{folder}/" in folders and re.fullmatch(NAME, name):
+                tips = by_name.setdefault(name, [])
+                if tip not in tips:
+                    tips.append(tip)
+        return dict(sorted(by_name.items()))
+
+    def open_scopes(self) -> list[Snapshot]:
+        scopes = (self.newest(name, tips) for name, tips in self.tips().items())
+        return [scope for scope in scopes if scope and not scope.closed]
 
     def resolve(self, given: str) -> Snapshot:
         """The scope with this name, this unique prefix of a name, or this run id."""
         return self.find(given) or self.require(self.resolve_name(given))
 
     def resolve_name(self, given: str) -> str:
-        known, wanted = self.tips(), given.removeprefix(self.branch("")).removeprefix("work/").lower()
+        known = self.tips()
+        wanted = given.removeprefix(self.branch("")).removeprefix(WORK).lower()
         if re.fullmatch(RUN_ID, wanted):
-            names = [n for n, tips in known.items() if any(wanted in Snapshot(self.git, n, t).runs for t in tips)]
+            names = [name for name, tips in known.items() if self._has_run(name, tips, wanted)]
+        elif wanted in known:
+            names = [wanted]
         else:
-            names = [wanted] if wanted in known else [name for name in known if name.startswith(wanted)]
+            names = [name for name in known if name.startswith(wanted)]
         if len(names) > 1:
             raise ForgeError(f"{given!r} could be {some(names)}", "Give the scope's whole name.")
         return names[0] if names else self._unknown(given)
+
+    def _has_run(self, name: str, tips: list[str], run: str) -> bool:
+        return any(run in Snapshot(self.git, name, tip).runs for tip in tips)
 
     def _unknown(self, name: str) -> NoReturn:
         raise ForgeError(f"no scope is named {name!r}", "See them with git forge list, or fetch: git forge sync")

@@ -21,13 +21,10 @@ def allowed_signers(git: Git) -> str | None:
             "To go without signatures, set the list to `none` in CI, or: git config --unset forge.allowedSigners",
         )
     real = os.path.realpath(path)
-
-    def below(folder: str | None) -> bool:
-        return folder is not None and real.startswith(os.path.join(os.path.realpath(folder), ""))
-
     if not os.path.isabs(path) or not os.path.isfile(real):
         raise ForgeError(f"forge.allowedSigners is {path}, which is no absolute path of a file", "Correct it.")
-    if below(git.layout.top) and not below(git.layout.common_dir):
+    top = git.layout.top
+    if top and _is_inside(real, top) and not _is_inside(real, git.layout.common_dir):
         raise ForgeError(
             "forge.allowedSigners is in the work tree, where the change under check could edit it",
             "Keep the list outside the checkout.",
@@ -35,14 +32,22 @@ def allowed_signers(git: Git) -> str | None:
     return real
 
 
+def _is_inside(real_path: str, folder: str) -> bool:
+    return real_path.startswith(os.path.join(os.path.realpath(folder), ""))
+
+
+def _is_signed(git: Git, commit: str, signers: str) -> bool:
+    only_ssh = ("-c", "gpg.openpgp.program=false", "-c", "gpg.x509.program=false")
+    return git.maybe(*only_ssh, "-c", f"gpg.ssh.allowedSignersFile={signers}", "verify-commit", commit) is not None
+
+
 def require_signature(scope: Snapshot, signers: str) -> None:
     """The newest signed seal must be the one in force, or moving RUN back would revive wider bounds."""
     git = scope.git
     sealings = history.commits(git, f"--grep=^{RUN_TRAILER}: ", scope.tip)
-    only_ssh = ("-c", "gpg.openpgp.program=false", "-c", "gpg.x509.program=false")
-    verify = (*only_ssh, "-c", f"gpg.ssh.allowedSignersFile={signers}", "verify-commit")
-    signed = {c.oid: c.trailer(RUN_TRAILER) for c in sealings if git.maybe(*verify, c.oid) is not None}
-    if scope.run not in (signed[oid] for oid in git.independent(signed)):
+    signed = {commit.oid: commit for commit in sealings if _is_signed(git, commit.oid, signers)}
+    newest_runs = [signed[oid].trailer(RUN_TRAILER) for oid in git.independent(signed)]
+    if scope.run not in newest_runs:
         raise Refusal(
             f"{scope.run} of {scope.name} is not signed by a listed key",
             f"Ask a listed signer to run: git forge run {scope.name} --sign && git forge sync",

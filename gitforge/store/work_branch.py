@@ -4,12 +4,14 @@ import os
 from typing import NamedTuple
 
 from gitforge.errors import ForgeError
+from gitforge.git import Git
 from gitforge.model.names import PINNED_TRAILER, WORK
 from gitforge.store import history
 from gitforge.store.binding import Bindings
+from gitforge.store.own_binding import bind, configured_scope, own_bindings, set_scope
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
-from gitforge.store.work import bound_branches
+from gitforge.store.work_places import preferred_bindings
 
 
 class Started(NamedTuple):
@@ -17,27 +19,46 @@ class Started(NamedTuple):
     folder: str
 
 
-def _origin(bindings: Bindings, scope: Snapshot) -> tuple[str, str]:
-    """The commit that new work starts from, and the ref that names it.
+class _Origin(NamedTuple):
+    """Where new work starts from."""
 
-    That is HEAD, unless it lacks the base, is another scope's work, or the user pinned a base.
-    """
-    git, base = bindings.git, scope.header.base
-    head, branch = git.commit("HEAD") or "", git.head_branch()
-    pinned = any(root.trailer(PINNED_TRAILER) for root in history.commits(git, "--max-parents=0", scope.tip))
-    elsewhere = pinned or bindings.of(branch) or bindings.store.name_in(f"refs/heads/{branch}")
-    if base and head != base and git.commit(base) and (elsewhere or not git.is_ancestor(base, head)):
-        return base, ""
-    return head, f"refs/heads/{branch}" if branch else ""
+    commit: str  # empty before the repository's first commit
+    ref: str = ""  # the branch that names the commit, if one does
+
+
+def _origin(store: Store, scope: Snapshot) -> _Origin:
+    """That is HEAD, unless it lacks the base, is another scope's work, or the user pinned a base."""
+    git = store.git
+    base = scope.header.base
+    head = git.commit("HEAD") or ""
+    branch = git.head_branch()
+    ref = f"refs/heads/{branch}" if branch else ""
+    if not base or head == base or not git.commit(base):
+        return _Origin(head, ref)
+    is_another_scopes = Bindings(store).of(branch) or store.name_in(ref)
+    if is_another_scopes or _has_pinned_base(scope) or not git.is_ancestor(base, head):
+        return _Origin(base)
+    return _Origin(head, ref)
+
+
+def _has_pinned_base(scope: Snapshot) -> bool:
+    roots = history.commits(scope.git, "--max-parents=0", scope.tip)
+    return any(root.trailer(PINNED_TRAILER) for root in roots)
 
 
 def work_branch(store: Store, scope: Snapshot) -> str:
     """The scope's bound branch, which is created if there is none. No work tree is touched."""
-    git, bindings = store.git, Bindings(store)
-    if bound := bound_branches(bindings, inherited=False).get(scope.name):
-        if not git.setting(f"branch.{bound[0]}.forgescope"):  # bound by its name alone, which a rename would end
-            git.configure(f"branch.{bound[0]}.forgeScope", scope.name)
-        return bound[0]
+    git = store.git
+    binding = preferred_bindings(own_bindings(store), git.head_branch()).get(scope.name)
+    if binding is None:
+        return _create(store, scope)
+    if not configured_scope(git, binding.branch):  # bound by its name alone, which a rename would end
+        set_scope(git, binding.branch, scope.name)
+    return binding.branch
+
+
+def _create(store: Store, scope: Snapshot) -> str:
+    git = store.git
     branch = WORK + scope.name
     if git.commit(f"refs/heads/{branch}"):
         raise ForgeError(
@@ -47,38 +68,63 @@ def work_branch(store: Store, scope: Snapshot) -> str:
         raise ForgeError(
             f"the branch 'work' keeps git from creating {branch}", "Rename it, or use: git forge start --here"
         )
-    shared = [ref for remote in git.remotes if git.commit(ref := f"refs/remotes/{remote}/{branch}")]
-    point, source = (scope.header.base, "") if shared else _origin(bindings, scope)
-    bindings.bind(branch, scope.name, point, source)
-    if shared or point:
-        git.text("branch", "--track" if shared else "--no-track", branch, shared[0] if shared else point)
+    if shared := _on_a_remote(git, branch):
+        bind(git, branch, scope.name, point=scope.header.base, source="")
+        git.text("branch", "--track", branch, shared)
+        return branch
+    origin = _origin(store, scope)
+    bind(git, branch, scope.name, point=origin.commit, source=origin.ref)
+    if origin.commit:
+        git.text("branch", "--no-track", branch, origin.commit)
     return branch
 
 
+def _on_a_remote(git: Git, branch: str) -> str | None:
+    """The first remote-tracking ref of a branch with this name."""
+    for remote in git.remotes:
+        ref = f"refs/remotes/{remote}/{branch}"
+        if git.commit(ref):
+            return ref
+    return None
+
+
 def start(store: Store, scope: Snapshot, here: bool = False, worktree: str | None = None) -> Started:
-    git, bindings = store.git, Bindings(store)
-    scope.seal()
+    git = store.git
+    scope.seal()  # refuses a draft
     if here and worktree:
         raise ForgeError("--here and --worktree exclude each other", "Give one of them.")
-    if git.layout.top is None and not worktree:
+    if worktree:
+        return _start_in_worktree(git, work_branch(store, scope), os.path.realpath(worktree))
+    top = git.layout.top
+    if top is None:
         raise ForgeError("this repository has no work tree", "Make one: git forge start --worktree DIR")
     if here:
-        return Started(_bind_here(bindings, scope), git.layout.top or "")
+        return Started(_bind_here(store, scope), top)
     branch = work_branch(store, scope)
-    if worktree:
-        folder = os.path.realpath(worktree)
-        if git.worktrees().get(folder) != f"refs/heads/{branch}":
-            git.text("worktree", "add", "-q", folder, branch)
-        return Started(branch, folder)
-    if git.head_branch() != branch:
-        git.text("switch", "-q", *([] if git.commit(f"refs/heads/{branch}") else ["-c"]), branch)
-    return Started(branch, git.layout.top or "")
+    _switch_to(git, branch)
+    return Started(branch, top)
 
 
-def _bind_here(bindings: Bindings, scope: Snapshot) -> str:
-    git, branch = bindings.git, bindings.git.head_branch()
-    if branch is None or bindings.store.name_in(f"refs/heads/{branch}"):
+def _start_in_worktree(git: Git, branch: str, folder: str) -> Started:
+    if git.worktrees().get(folder) != f"refs/heads/{branch}":
+        git.text("worktree", "add", "-q", folder, branch)
+    return Started(branch, folder)
+
+
+def _switch_to(git: Git, branch: str) -> None:
+    if git.head_branch() == branch:
+        return
+    if git.commit(f"refs/heads/{branch}"):
+        git.text("switch", "-q", branch)
+    else:  # the repository has no commit yet
+        git.text("switch", "-q", "-c", branch)
+
+
+def _bind_here(store: Store, scope: Snapshot) -> str:
+    git = store.git
+    branch = git.head_branch()
+    if branch is None or store.name_in(f"refs/heads/{branch}"):
         raise ForgeError("HEAD is not on a branch that can hold work", "Switch to one, or leave out --here.")
-    if git.setting(f"branch.{branch}.forgescope") != scope.name:
-        bindings.bind(branch, scope.name, git.commit("HEAD") or "", "")
+    if configured_scope(git, branch) != scope.name:
+        bind(git, branch, scope.name, point=git.commit("HEAD") or "", source="")
     return branch

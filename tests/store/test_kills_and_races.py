@@ -164,7 +164,9 @@ def test_ctrl_c_during_a_proof(repo, tmp_path):
     while running.poll() is None and not (tmp_path / "started").exists():
         time.sleep(0.02)
     running.send_signal(signal.SIGINT)
-    assert "interrupted" in running.communicate()[1] and running.returncode == 130 and repo.refs() == refs
+    assert "interrupted" in running.communicate()[1]
+    assert running.returncode == 130
+    assert repo.refs() == refs
     pid, folder = (tmp_path / "started").read_text().split()
     assert not os.path.exists(folder)
     with pytest.raises(ProcessLookupError):
@@ -177,5 +179,14 @@ def test_a_closed_pipe_ends_quietly(repo, command):
     reading, writing = os.pipe()
     os.close(reading)
     done = subprocess.run(["git-forge", *command], cwd=repo.path, stdout=writing, stderr=subprocess.PIPE, text=True)
-    assert done.returncode == 141 and "rror" not in done.stderr
+    assert done.returncode == 141
+    assert "rror" not in done.stderr
     repo.sh("git fsck --no-dangling")
+
+
+def test_a_stale_lock_is_known_by_its_file_and_not_by_what_git_says(repo):
+    repo.seal()
+    repo.write({".git/hooks/reference-transaction": "#!/bin/sh\necho 'poetry.lock exists' >&2\nexit 1\n"})
+    assert "delete that lock file" not in repo.sh("chmod +x .git/hooks/ref* && git forge close login", code=2)
+    repo.write({".git/hooks/reference-transaction": None, ".git/refs/heads/forge/login.lock": ""})
+    assert "delete that lock file" in repo.forge("close", "login", code=2)
