@@ -1,26 +1,17 @@
 """Exchanges scopes with a remote by plain fetches and pushes. Nothing is ever forced."""
 
-import re
-import subprocess
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from gitforge.errors import ForgeError, Refusal
-from gitforge.git import Git, to_text
-from gitforge.model import scope_names
-from gitforge.store import leaks, merging
-from gitforge.store.binding import Bindings
-from gitforge.store.branch import Branch, refuse_checked_out, swap
+from gitforge.git import Git
+from gitforge.store import leaks, merging, name_clash, pushing
+from gitforge.store.branch import Branch, kept_busy, refuse_checked_out, swap
 from gitforge.store.merging import Side
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
-from gitforge.store.work import find_work
 
 ATTEMPTS = 20
-
-_RACE = re.compile(
-    "fetch first|non-fast-forward|cannot lock ref|failed to update ref|only moves forward|incorrect old value"
-    "|already exists"
-)
 
 
 class Synced(NamedTuple):
@@ -34,133 +25,166 @@ class Synced(NamedTuple):
 
 def choose_remote(git: Git, given: str | None, branch: str | None = None) -> str:
     """As `git push` would choose."""
-    keys = (f"branch.{branch}.pushremote", "remote.pushdefault", f"branch.{branch}.remote")
-    wanted = [given] if given else [*map(git.setting, keys), "origin", *git.remotes[: len(git.remotes) == 1]]
-    if found := next((name for name in wanted if name in git.remotes), None):
-        return found
-    known = f"Name one of {', '.join(git.remotes)}." if git.remotes else "Add one: git remote add origin URL"
-    raise ForgeError(f"no remote is named {given!r}" if given else "there is no remote to use", known)
+    remotes = git.remotes
+    candidates = [given] if given else _default_remotes(git, branch)
+    for name in candidates:
+        if name in remotes:
+            return name
+    problem = f"no remote is named {given!r}" if given else "there is no remote to use"
+    hint = f"Name one of {', '.join(remotes)}." if remotes else "Add one: git remote add origin URL"
+    raise ForgeError(problem, hint)
+
+
+def _default_remotes(git: Git, branch: str | None) -> list[str]:
+    candidates = [
+        git.setting(f"branch.{branch}.pushremote"),
+        git.setting("remote.pushdefault"),
+        git.setting(f"branch.{branch}.remote"),
+        "origin",
+    ]
+    if len(git.remotes) == 1:
+        candidates += git.remotes
+    return candidates
 
 
 def fetch(store: Store, remote: str) -> None:
     """A scope that the remote has lost becomes a local one, and so is sent back."""
-    refspec = f"+{store.ref('*')}:{store.tracking_ref(remote, '*')}"
-    keep = [store.tracking_ref(remote, "")]
-    before = store.git.lines("for-each-ref", "--format=%(objectname) %(refname)", *keep)
-    store.git.text(
-        "fetch", "-q", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--", remote, refspec
-    )
-    after = set(store.git.lines("for-each-ref", "--format=%(refname)", *keep))
-    for tip, ref in map(str.split, before):
-        if ref not in after and store.git.commit(local := store.ref(ref.rpartition("/")[2])) is None:
-            swap(store.git, local, tip, None)
+    git = store.git
+    folder = store.tracking_ref(remote, "")
+    before = git.refs(folder)
+    options = ("-q", "--prune", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules")
+    git.text("fetch", *options, "--", remote, f"+{store.ref('*')}:{folder}*")
+    after = git.refs(folder)
+    for ref, tip in before.items():
+        local = store.ref(ref.rpartition("/")[2])
+        if ref not in after and git.commit(local) is None:
+            swap(git, local, tip, None)
 
 
-def lost_a_race(done: "subprocess.CompletedProcess[bytes]") -> bool:
-    return _RACE.search(to_text(done.stdout + done.stderr)) is not None
+def lost_a_race(store: Store, remote: str, built_on: Mapping[str, str | None]) -> bool:
+    """After a failed push: fetches again, and says whether someone else has moved one of these scopes meanwhile.
 
-
-def push_error(remote: str, done: "subprocess.CompletedProcess[bytes]") -> ForgeError:
-    said = to_text(done.stderr).strip()
-    kind = Refusal if ("refused" in said and "git forge" in said) or "declined" in to_text(done.stdout) else ForgeError
-    return kind(f"the push to {remote} failed:\n{said}", "Nothing is lost here. Mend the cause, and run this again.")
+    `built_on` is the remote's tip of each scope as the push knew it, or None if it had none.
+    """
+    try:
+        fetch(store, remote)
+    except ForgeError:  # the push's own error is the one to report
+        return False
+    return any(store.tracking_tip(remote, name) != tip for name, tip in built_on.items())
 
 
 def reconcile(store: Store, name: str, remote: str, keep: Side | None = None) -> Snapshot:
     """Makes the local branch hold all that the remote-tracking one has."""
-    git, ref = store.git, store.ref(name)
+    git = store.git
+    ref = store.ref(name)
     for _ in range(ATTEMPTS):
-        local, fetched = git.commit(ref), git.commit(store.tracking_ref(remote, name))
-        if fetched is None or (local and git.is_ancestor(fetched, local)):
-            return Snapshot(git, name, local) if local else store.require(name)
-        theirs = Snapshot(git, name, fetched)
-        theirs.verify()
-        if local is None or git.is_ancestor(local, fetched):
-            refuse_checked_out(git, ref)
-            merged = theirs
-        else:
-            merged = merging.merge(Branch(store, name), Snapshot(git, name, local), theirs, remote, keep)
-        if local and (dropped := set(Snapshot(git, name, local).runs) - set(merged.verify())):
-            raise Refusal(
-                f"{remote} has dropped {dropped.pop()} from {name}", "Restore it there from the branch's history."
-            )
-        if swap(git, ref, merged.tip, local):
-            return merged
-    raise ForgeError(f"other commands keep writing {name}", "Let them end, then run this again.")
+        local = git.commit(ref)
+        fetched = store.tracking_tip(remote, name)
+        ours = Snapshot(git, name, local) if local else None
+        if fetched is None:
+            return ours or store.require(name)
+        if ours and git.is_ancestor(fetched, ours.tip):
+            return ours
+        joined = _joined(store, ours, Snapshot(git, name, fetched), remote, keep)
+        if swap(git, ref, joined.tip, local):
+            return joined
+    raise kept_busy(name)
 
 
-def _make_way(store: Store, ours: Snapshot, remote: str) -> str:
-    """Two clones gave one name to different prompts: the one not yet pushed takes its suffix."""
-    git, name = store.git, scope_names.distinct(ours.name, ours.header.prompt)
-    refuse_checked_out(git, store.ref(ours.name))
-    bindings = Bindings(store)
-    work = find_work(bindings, ours) if ours.run else None
-    bound = [binding.branch for binding in bindings.branches() if binding.scope == ours.name]
-    git.text("branch", "-m", store.branch(ours.name), store.branch(name))
-    for branch in bound:
-        git.configure(f"branch.{branch}.forgeScope", name)
-        if branch == f"work/{ours.name}":
-            git.text("branch", "-m", branch, f"work/{name}")
-    if work and work.branch and work.commits:
-        restamp = f"git -c trailer.ifExists=replace commit -q --amend --no-edit --trailer Forge-Scope:{name}"
-        raise Refusal(
-            f"{remote} has another scope of this name, so yours is now {name}, but its commits carry the old name",
-            f"On its work branch, run: git rebase --rebase-merges {work.before[:12]} --exec '{restamp}'",
-        )
-    return name
+def _joined(store: Store, ours: Snapshot | None, theirs: Snapshot, remote: str, keep: Side | None) -> Snapshot:
+    """Their tip if it holds ours, or else a merge. It has every run of ours, and all its seals are confirmed."""
+    theirs.verify()
+    if ours is None or store.git.is_ancestor(ours.tip, theirs.tip):
+        refuse_checked_out(store.git, store.ref(theirs.name))
+        joined = theirs
+    else:
+        joined = merging.merge(Branch(store, ours.name), ours, theirs, remote, keep)
+    if ours is not None:
+        kept = joined.verify()
+        for run in ours.runs:
+            if run not in kept:
+                hint = "Restore it there from the branch's history."
+                raise Refusal(f"{remote} has dropped {run} from {ours.name}", hint)
+    return joined
 
 
 def sync(
-    store: Store, remote: str | None = None, only: str | None = None, keep: Side | None = None, push: bool = True
+    store: Store, remote: str | None = None, only: str | None = None, keep: str | None = None, push: bool = True
 ) -> Synced:
-    """One scope's trouble does not hold up the others."""
-    git = store.git
-    result = Synced(choose_remote(git, remote, git.head_branch()), [], [], {}, {}, [])
-    known = {tip for tips in store.tips().values() for tip in tips}
+    """One scope's trouble does not hold up the others. `keep` is a `Side`, or its name."""
+    remote = choose_remote(store.git, remote, store.git.head_branch())
+    exchange = _Exchange(store, remote, only, Side(keep) if keep else None)
+    fetch(store, remote)
     for _ in range(ATTEMPTS):
-        fetch(store, result.remote)
-        outgoing = _gather(store, result, known, only, keep)
-        if not (push and outgoing):
-            return result
-        done = git.call(
-            "push", "--porcelain", "--", result.remote, *(f"{tip}:{store.ref(n)}" for n, tip in outgoing.items())
-        )
-        result.sent.extend(
-            n for n in outgoing if re.search(rf"(?m)^[ *=]\t\w+:{re.escape(store.ref(n))}\t", to_text(done.stdout))
-        )
-        if done.returncode == 0:
-            return result
-        if not lost_a_race(done):
+        outgoing = exchange.take_in()
+        if not push or not outgoing:
+            return exchange.result
+        pushed = pushing.push(store.git, remote, {store.ref(scope.name): scope.tip for scope in outgoing})
+        unsent = {}
+        for scope in outgoing:
+            if pushed.accepted(store.ref(scope.name)):
+                exchange.result.sent.append(scope.name)
+            else:
+                unsent[scope.name] = scope.remote_tip
+        if pushed.succeeded:
+            return exchange.result
+        if not lost_a_race(store, remote, unsent):
             break
-    raise push_error(result.remote, done)
+    raise pushed.error()
 
 
-def _gather(store: Store, result: Synced, known: set[str], only: str | None, keep: Side | None) -> dict[str, str]:
-    """Merges what was fetched, and returns the tips that the remote lacks."""
-    git, outgoing = store.git, {}
-    for name in [store.resolve_name(only)] if only else store.tips():
-        local, fetched = git.commit(store.ref(name)), git.commit(store.tracking_ref(result.remote, name))
-        if fetched and fetched not in known and name not in result.received:
-            result.received.append(name)
-        if local is None or local == fetched or name in result.problems or not store.is_scope(name, local):
-            continue
-        try:
-            ours = Snapshot(git, name, local)
-            if (
-                fetched
-                and not git.maybe("merge-base", local, fetched)
-                and Snapshot(git, name, fetched).header.prompt != ours.header.prompt
-            ):
-                name, fetched = _make_way(store, ours, result.remote), None
-                result.renamed[ours.name] = name
-            scope = reconcile(store, name, result.remote, keep)
-            scope.verify()
-            if fetched is None and not scope.runs and not only:
-                if not scope.closed and name not in result.drafts:
-                    result.drafts.append(name)
-            elif scope.tip != fetched:
-                leaks.refuse_in_scope(git, store.branch(name), scope.tip, fetched)
-                outgoing[name] = scope.tip
-        except ForgeError as error:
-            result.problems[name] = str(error)
-    return outgoing
+class _Outgoing(NamedTuple):
+    name: str
+    tip: str
+    remote_tip: str | None
+
+
+class _Exchange:
+    """One `sync`, over as many rounds as it takes."""
+
+    def __init__(self, store: Store, remote: str, only: str | None, keep: Side | None) -> None:
+        self._store = store
+        self._git = store.git
+        self._remote = remote
+        self._only = only
+        self._keep = keep
+        self._known_before = {tip for tips in store.tips().values() for tip in tips}
+        self.result = Synced(remote, received=[], sent=[], renamed={}, problems={}, drafts=[])
+
+    def take_in(self) -> list[_Outgoing]:
+        """Merges what was fetched, and returns what the remote lacks."""
+        names = [self._store.resolve_name(self._only)] if self._only else list(self._store.tips())
+        outgoing = []
+        for name in names:
+            local = self._git.commit(self._store.ref(name))
+            fetched = self._store.tracking_tip(self._remote, name)
+            if fetched and fetched not in self._known_before and name not in self.result.received:
+                self.result.received.append(name)
+            if local is None or local == fetched or name in self.result.problems:
+                continue
+            if not self._store.is_scope(name, local):
+                continue
+            ours = Snapshot(self._git, name, local)
+            try:
+                if fetched and name_clash.clashes(ours, Snapshot(self._git, name, fetched)):
+                    name = name_clash.make_way(self._store, ours, self._remote)
+                    fetched = None
+                    self.result.renamed[ours.name] = name
+                if tip := self._tip_to_send(name, fetched):
+                    outgoing.append(_Outgoing(name, tip, fetched))
+            except ForgeError as error:
+                self.result.problems[name] = str(error)
+        return outgoing
+
+    def _tip_to_send(self, name: str, fetched: str | None) -> str | None:
+        scope = reconcile(self._store, name, self._remote, self._keep)
+        scope.verify()
+        is_private_draft = fetched is None and not scope.runs and not self._only
+        if is_private_draft:
+            if not scope.closed and name not in self.result.drafts:
+                self.result.drafts.append(name)
+            return None
+        if scope.tip == fetched:
+            return None
+        leaks.refuse_in_scope(self._git, self._store.branch(name), scope.tip, fetched)
+        return scope.tip

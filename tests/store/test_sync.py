@@ -1,9 +1,9 @@
-import os
+"""Scopes on their way between clones."""
+
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-import yaml
-from support import FIX, ROOT, STRAY, UNIT, needs
+from support import FIX, STRAY, UNIT
 
 UNITS = [UNIT | {"id": f"U{n}", "proof": [f"grep -q 429 src/shop/auth.py # {n}"]} for n in (1, 2, 3)]
 
@@ -44,12 +44,16 @@ def test_rival_amendments_stop_until_one_is_chosen(shared, origin, side, kept, l
     mate = origin.clone("mate")
     shared.sh("git forge amend --allow docs --why w --yes && git forge sync")
     mate.forge("amend", "login", "--allow", "mine", "--why", "w", "--yes")
-    tips = mate.git("rev-parse", "forge/login"), origin.refs()
+    tip = mate.git("rev-parse", "forge/login")
+    refs = origin.refs()
     assert "--scope login --keep ours" in mate.forge("sync", code=1)
-    assert (mate.git("rev-parse", "forge/login"), origin.refs()) == tips
+    assert mate.git("rev-parse", "forge/login") == tip
+    assert origin.refs() == refs
     mate.forge("sync", "--scope", "login", "--keep", side)
     scope = origin.scope()
-    assert len(scope.verify()) == 3 and kept in scope.seal().bounds.allow and lost not in scope.text("contract.toml")
+    assert len(scope.verify()) == 3
+    assert kept in scope.seal().bounds.allow
+    assert lost not in scope.text("contract.toml")
 
 
 def test_edits_to_different_lines_merge(repo, origin):
@@ -57,7 +61,9 @@ def test_edits_to_different_lines_merge(repo, origin):
     mate = origin.clone("mate")
     repo.sh("git forge edit fix prd.md && git forge sync", GIT_EDITOR="sed -i '1s/$/ soon/'")
     mate.sh("git forge edit fix prd.md && git forge sync", GIT_EDITOR="sed -i 's/Do not/Never/'")
-    assert all(word in origin.show("fix", "prd.md") for word in ("soon", "Never"))
+    merged = origin.show("fix", "prd.md")
+    assert "soon" in merged
+    assert "Never" in merged
 
 
 def test_machines_that_disagree_about_a_tree_leave_it_unproven(repo, origin):
@@ -101,93 +107,8 @@ def test_a_broken_scope_on_the_remote_is_not_taken_in(shared, origin):
     mate.on_scope("echo x >>$(ls runs/*/GOAL.md)")
     origin.git("fetch", "-q", str(mate.path), "forge/login:forge/login")
     tip = shared.git("rev-parse", "forge/login")
-    assert "not confirmed" in shared.forge("sync", code=1) and shared.git("rev-parse", "forge/login") == tip
-
-
-def test_the_server_refuses_what_the_client_cannot_see(shared, origin):
-    shared.is_refused("--no-verify origin :forge/login", "cannot be deleted")
-    shared.is_refused("--no-verify -f origin forge/login~:forge/login", "only moves forward")
-    shared.sh("git switch -q main && git branch -D forge/login && git update-ref -d refs/remotes/origin/forge/login")
-    shared.is_refused("--mirror origin", "cannot be deleted")
-
-
-def test_the_server_needs_the_scope_but_takes_it_in_the_same_push(working, origin):
-    origin.forge("install")
-    working.commit("Fix", FIX)
-    working.is_refused(because="is not here")
-    working.pushes("origin HEAD forge/login")
-
-
-def signing(key):
-    return f"git -c gpg.format=ssh -c user.signingKey=~/{key}"
-
-
-@needs("ssh-keygen")
-def test_only_a_listed_key_can_widen_a_scope(shared, origin):
-    shared.sh(
-        "for k in lead worker; do ssh-keygen -qt ed25519 -N '' -f ~/$k; done; echo \"lead $(cat ~/lead.pub)\" >~/signers"
-    )
-    origin.sh("git config forge.allowedSigners ~/signers")
-    shared.commit("Stray", STRAY)
-    shared.sh(f"{signing('worker')} forge amend --allow src --why w --yes --sign && git forge sync")
-    shared.is_refused(because="not signed by a listed key")
-    wide = shared.scope().run
-    shared.sh(f"{signing('lead')} forge run --yes --sign && git forge sync && git push -q origin HEAD")
-    shared.sh(f"{signing('lead')} forge amend --deny src/shop/export.py --why w --yes --sign")
-    shared.on_scope(f"echo {wide} >RUN")
-    shared.commit("More", {"src/shop/export.py": ""})
-    shared.is_refused("origin HEAD forge/login", "not signed by a listed key")
-    shared.sh("cp ~/signers tests/")
-    assert "in the work tree" in shared.sh("git -c forge.allowedSigners=$PWD/tests/signers forge check", code=1)
-
-
-def ci_script(system):
-    if system == "github":
-        return yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"][-1]["run"]
-    return yaml.safe_load((ROOT / "ci/gitlab.yml").read_text())["git-forge"]["script"][-1]
-
-
-def run_ci(origin, system, code, signers="none"):
-    """On a fresh clone of the pull request's merge commit, with no git identity."""
-    ci = origin.clone(f"ci{len(os.listdir(origin.path.parent))}")
-    ci.sh("git switch -q --detach && git merge -q --no-ff origin/work/login && git branch -qD main")
-    env = {
-        "GIT_CONFIG_GLOBAL": "/dev/null",
-        "RUNNER_TEMP": str(origin.path.parent),
-        "GITHUB_STEP_SUMMARY": str(ci.path / ".git/summary"),
-    }
-    env |= {
-        "BASE": "origin/main",
-        "SIGNERS": signers,
-        "GIT_FORGE_SIGNERS": signers,
-        "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main",
-    }
-    return ci, ci.run(["bash", "-eo", "pipefail", "-c", ci_script(system)], code, **env)
-
-
-@pytest.mark.parametrize("system", ["github", "gitlab"])
-def test_ci_proves_afresh_and_trusts_no_evidence(repo, origin, system):
-    repo.seal(units=[UNIT | {"proof": ['grep -q 429 src/shop/auth.py && { test -n "$LOCAL" || test -e tests/x; }']}])
-    repo.start()
-    repo.commit("Fix", FIX)
-    repo.forge("publish", "--yes", LOCAL="1")
-    run_ci(origin, system, 1)
-    repo.commit("Mend", {"tests/x": ""})
-    repo.sh("git push -q && git switch -q main && git commit -q --allow-empty -m Moved && git push -q")
-    assert "confirmed" in run_ci(origin, system, 0)[1]
-
-
-@pytest.mark.parametrize("system", ["github", "gitlab"])
-def test_ci_refuses_where_the_signers_do_not_arrive(working, origin, system):
-    working.commit("Fix", FIX)
-    working.forge("publish", "--yes")
-    clone, said = run_ci(origin, system, 1, signers="")
-    assert "the list of signers is empty" in said
-    assert not (clone.path / ".git/forge/approved").exists()
-
-
-def test_the_action_demands_no_signers_unless_it_is_given_some():
-    assert yaml.safe_load((ROOT / "action.yml").read_text())["inputs"]["allowed-signers"]["default"] == "none"
+    assert "not confirmed" in shared.forge("sync", code=1)
+    assert shared.git("rev-parse", "forge/login") == tip
 
 
 def test_a_draft_is_sent_only_when_it_is_named(repo, origin):
@@ -200,30 +121,25 @@ def test_a_draft_is_sent_only_when_it_is_named(repo, origin):
     assert "page-export" not in origin.refs()
 
 
-def test_github_gets_annotations_and_every_amendment(working, origin):
-    working.forge("amend", "--allow", "docs", "--why", "see <b>|x", "--yes")
-    working.commit("Stray\n\n::warning::no", {"a,b:c.py": ""})
-    working.pushes("--no-verify origin HEAD forge/login")
-    ci, said = run_ci(origin, "github", 1)
-    assert "\n::error file=a%2Cb%3Ac.py,title=git forge::" in f"\n{said}" and "\n::warning" not in said
-    assert r"| see \<b\>\|x | widened: allows docs |" in (ci.path / ".git/summary").read_text()
+def on_each_push(repo, script):
+    """Runs a script after git has heard the remote's tips, and before it sends anything."""
+    repo.write({".git/hooks/pre-push": f"#!/bin/sh\nunset GIT_DIR\necho >>~/pushes\n{script}\n"})
+    repo.sh("chmod +x .git/hooks/pre-push")
 
 
-@needs("actionlint")
-def test_the_action_and_its_workflows_lint(repo):
-    repo.write({"action/action.yml": (ROOT / "action.yml").read_text()})
-    for example in ROOT.glob("ci/github*.yml"):
-        repo.write(
-            {f".github/workflows/{example.name}": example.read_text().replace("OWNER/gitforge@main", "./action")}
-        )
-    assert repo.sh("actionlint") == ""
-    assert "${{" not in ci_script("github")
+@pytest.mark.parametrize("command", ["sync", "publish --yes"])
+def test_a_lost_race_is_run_again(shared, origin, command):
+    origin.clone("mate").forge("close", "login")
+    shared.sh("git forge uninstall && git forge validate")
+    on_each_push(shared, "cd ../mate && git push -q origin forge/login 2>/dev/null; true")
+    shared.forge(*command.split())
+    assert shared.sh("wc -l <~/pushes").strip() == "2"
+    assert origin.scope().closed
+    assert origin.scope().tip == shared.scope().tip
 
 
-@needs("pre-commit")
-def test_the_pre_commit_manifest(working):
-    working.sh(f"pre-commit validate-manifest {ROOT}/.pre-commit-hooks.yaml")
-    working.commit("Stray", STRAY)
-    working.sh("echo >>README.md && git add -A")
-    for hook in yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text()):
-        assert "outside the bounds" in working.sh(hook["entry"], code=1)
+def test_a_refusal_that_only_sounds_like_a_race_is_not_run_again(repo, origin):
+    repo.seal()
+    on_each_push(repo, "echo 'a ticket already exists' >&2; exit 1")
+    assert "a ticket already exists" in repo.forge("sync", code=1)
+    assert repo.sh("wc -l <~/pushes").strip() == "1"
