@@ -13,8 +13,9 @@ def put(repo, given=None):
 
 
 def test_three_files_are_sealed_in_one_commit_under_the_specified_id(repo):
-    put(repo, given := trio(goal="# Límite 限流\n"))
-    found = repo.json(*FILES, "--yes", "--name", "a")
+    given = trio(goal="# Límite 限流\n")
+    put(repo, given)
+    sealed = repo.json(*FILES, "--yes", "--name", "a")
     values = {
         "contract": tomllib.loads(given.contract.text),
         "goal": given.goal,
@@ -22,15 +23,16 @@ def test_three_files_are_sealed_in_one_commit_under_the_specified_id(repo):
         "planPath": "plan.toml",
     }
     text = json.dumps(values, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    assert found["run"] == "run-" + hashlib.sha256(text.encode()).hexdigest()[:16]
+    assert sealed["run"] == "run-" + hashlib.sha256(text.encode()).hexdigest()[:16]
     inside = ["GOAL.md", "LOOP-LOG.md", "contract.toml", "forge.plan.toml", "meta.json", "review.md"]
     inside += [f"{drawer}/.gitkeep" for drawer in ("council", "units", "workflows", "park", "course", "reports")]
-    expected = {"GOAL.md", "RUN", "contract.toml", "plan.toml", *(f"runs/{found['run']}/{name}" for name in inside)}
+    expected = {"GOAL.md", "RUN", "contract.toml", "plan.toml", *(f"runs/{sealed['run']}/{name}" for name in inside)}
     assert set(repo.git("show", "--name-only", "--format=", "forge/a").split()) == expected
     refs = repo.refs()
     repo.git("config", "core.autocrlf", "true")
     repo.write({f"../in/{name}": "\ufeff" + text.replace("\n", "\r\n") for name, text in given.copies("plan").items()})
-    assert repo.json(*FILES, "--yes", "--name", "a")["run"] == found["run"] and repo.refs() == refs
+    assert repo.json(*FILES, "--yes", "--name", "a")["run"] == sealed["run"]
+    assert repo.refs() == refs
 
 
 def test_json_files_keep_their_extension_and_the_plan_its_name(repo):
@@ -42,17 +44,21 @@ def test_json_files_keep_their_extension_and_the_plan_its_name(repo):
             "../my.JSON": json.dumps(given.plan.data()),
         }
     )
-    found = repo.json("run", "--goal", "../g.md", "--plan", "../my.JSON", "--contract", "../c.json", "--yes")
-    assert repo.scope(found["run"]).seal().plan_path == "my.JSON"
-    assert {"contract.json", "forge.plan.json"} <= set(repo.scope(found["run"]).entries(f"runs/{found['run']}"))
-    repo.forge("run", "--resume", found["run"])
-    assert repo.json("amend", "limit", "--allow", "docs", "--why", "w", "--yes")["run"] != found["run"]
+    sealed = repo.json("run", "--goal", "../g.md", "--plan", "../my.JSON", "--contract", "../c.json", "--yes")
+    assert repo.scope(sealed["run"]).seal().plan_path == "my.JSON"
+    assert {"contract.json", "forge.plan.json"} <= set(repo.scope(sealed["run"]).entries(f"runs/{sealed['run']}"))
+    repo.forge("run", "--resume", sealed["run"])
+    assert repo.json("amend", "limit", "--allow", "docs", "--why", "w", "--yes")["run"] != sealed["run"]
 
 
 def test_with_no_terminal_it_shows_the_commands_and_needs_yes(repo):
     put(repo, trio(setup=["make deps"]))
-    refs, said = repo.refs(), repo.forge(*FILES, code=2, stdin="y\n")
-    assert all(text in said for text in ("make deps", UNIT["proof"][0], "--yes")) and repo.refs() == refs
+    refs = repo.refs()
+    said = repo.forge(*FILES, code=2, stdin="y\n")
+    assert "make deps" in said
+    assert UNIT["proof"][0] in said
+    assert "--yes" in said
+    assert repo.refs() == refs
 
 
 @pytest.mark.parametrize(
@@ -82,10 +88,10 @@ def test_with_no_terminal_it_shows_the_commands_and_needs_yes(repo):
         ("contract.toml", "deny = []", 'deny = ["src/Shop/Billing.py"]', 1, "match its case"),
         (
             "contract.toml",
-            "deny = []",
-            'deny = []\n[[checks]]\nstage="sealed"\nmetric="units"\nop="gt"\nvalue=1',
-            2,
-            "contract.toml",
+            "checks = []",
+            'checks = [{stage="sealed", metric="units", op="gt", value=1}]',
+            1,
+            "contract.toml: units is 1; sealed needs gt 1",
         ),
         ("plan.toml", '"R1",', "", 1, "plan.toml: no unit covers R1"),
         ("plan.toml", 'id = "U1"', 'id = "U1"\nneeds = ["U1"]', 1, "cycle, U1 -> U1"),
@@ -98,10 +104,12 @@ def test_with_no_terminal_it_shows_the_commands_and_needs_yes(repo):
 )
 def test_a_bad_trio_writes_nothing(repo, file, old, new, code, message):
     put(repo)
-    text, refs = (repo.path / "../in" / file).read_text(), repo.refs()
+    text = (repo.path / "../in" / file).read_text()
+    refs = repo.refs()
     assert old in text
     repo.write({f"../in/{file}": text.replace(old, new)})
-    assert message in repo.forge(*FILES, "--yes", code=code) and repo.refs() == refs
+    assert message in repo.forge(*FILES, "--yes", code=code)
+    assert repo.refs() == refs
 
 
 def test_a_deny_that_matches_nothing_is_flagged(repo):
@@ -114,11 +122,13 @@ def test_a_deny_that_matches_nothing_is_flagged(repo):
 )
 def test_resume_compares_first_and_writes_nothing(repo, changed, name):
     put(repo)
-    run, refs = repo.json(*FILES, "--yes")["run"], repo.refs()
+    run = repo.json(*FILES, "--yes")["run"]
+    refs = repo.refs()
     assert "git forge start" in repo.forge(*FILES, "--resume", run)
     put(repo, trio(**changed))
     said = repo.forge(*FILES, "--resume", run, code=1)
-    assert f"resume mismatch: {name}\n--- sealed {name}" in said and repo.refs() == refs
+    assert f"resume mismatch: {name}\n--- sealed {name}" in said
+    assert repo.refs() == refs
 
 
 def test_amend_seals_a_successor_in_one_commit(working):
@@ -152,7 +162,7 @@ def test_allowing_what_is_denied(repo):
 @pytest.mark.parametrize(
     "script",
     [
-        "echo >>runs/*/GOAL.md",
+        "echo >>$(ls runs/*/GOAL.md)",
         "sed -i s/tests/src/ runs/*/contract.toml runs/*/meta.json",
         "rm runs/*/forge.plan.toml",
         "echo '[' >$(ls runs/*/meta.json)",
@@ -162,7 +172,7 @@ def test_allowing_what_is_denied(repo):
 )
 def test_a_changed_seal_fails_verify_resume_and_the_push(working, script):
     run = working.scope().run
-    working.on_scope(script.replace(">>runs/*/GOAL.md", ">>$(ls runs/*/GOAL.md)"))
+    working.on_scope(script)
     working.commit("Fix", FIX)
     working.forge("verify", code=1)
     working.forge("verify", "--all", code=1)
@@ -174,7 +184,8 @@ def test_a_changed_seal_fails_verify_resume_and_the_push(working, script):
 
 def test_a_newer_format_asks_for_an_upgrade(working):
     working.on_scope("sed -i 's/version = 1/version = 2/' scope.toml")
-    assert "Upgrade git-forge" in working.forge("status", code=2) and "Upgrade git-forge" in working.forge("list")
+    assert "Upgrade git-forge" in working.forge("status", code=2)
+    assert "Upgrade git-forge" in working.forge("list")
     working.commit("Fix", FIX)
     working.is_refused(because="Upgrade git-forge")
 
@@ -200,20 +211,23 @@ def test_stages_follow_the_work_and_the_contracts_checks(repo, origin):
     repo.commit("Later", STRAY)
     assert stages() == ("published", ["published"])
     repo.forge("close", "login")
-    assert repo.json("list")["scopes"] == [] and len(repo.json("list", "--all")["scopes"]) == 1
+    assert repo.json("list")["scopes"] == []
+    assert len(repo.json("list", "--all")["scopes"]) == 1
 
 
 def test_start_needs_a_seal_and_honours_a_pinned_base(repo):
     repo.commit("Later", FIX)
     repo.forge("Fix login", "--base", "HEAD~")
     assert "git forge run fix-login" in repo.forge("start", "fix", code=1)
-    assert "is not sealed" in repo.forge("verify", "fix", code=1) and repo.json("verify", "--all")["passed"]
+    assert "is not sealed" in repo.forge("verify", "fix", code=1)
+    assert repo.json("verify", "--all")["passed"]
     repo.sh("git forge run fix --yes && git forge start fix")
     assert repo.git("rev-parse", "HEAD") == repo.git("rev-parse", "main~")
 
 
 def test_an_ambiguous_prefix_is_not_guessed(repo):
-    repo.seal("login-a"), repo.seal("login-b")
+    repo.seal("login-a")
+    repo.seal("login-b")
     assert "could be login-a, login-b" in repo.forge("status", "login", code=2)
     assert "not bound" in repo.forge("status", code=2)
 
@@ -225,9 +239,11 @@ def test_an_ambiguous_prefix_is_not_guessed(repo):
 def test_a_command_that_acts_never_guesses_its_scope(working, origin, command):
     working.commit("Fix", FIX)
     working.git("switch", "-qc", "other", "main")
-    refs = working.refs(), origin.refs()
+    refs_here = working.refs()
+    refs_there = origin.refs()
     assert "Open now: login" in working.forge(*command.split(), code=2)
-    assert (working.refs(), origin.refs()) == refs
+    assert working.refs() == refs_here
+    assert origin.refs() == refs_there
 
 
 def test_a_branch_cut_from_the_work_is_what_gets_published(working, origin):

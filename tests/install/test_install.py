@@ -17,14 +17,13 @@ def hook_files(repo):
     return {path.name: (path.read_bytes(), path.stat().st_mode) for path in (repo.path / ".git/hooks").iterdir()}
 
 
-def is_enforced(repo):
+def assert_enforced(repo):
     """Stamps, passes good work, and refuses a stray that is not the push's first ref."""
     repo.commit("Fix", FIX)
     assert "Forge-Scope: login" in repo.git("log", "-1")
     repo.pushes("origin forge/login HEAD")
     repo.commit("Stray", STRAY)
     repo.is_refused("origin main:refs/heads/a HEAD:refs/heads/b main:refs/heads/c")
-    return True
 
 
 @pytest.fixture
@@ -36,11 +35,13 @@ def sealed(repo, origin):
 def test_an_existing_hook_runs_once_and_is_restored(sealed):
     sealed.write({".git/hooks/pre-push": THEIRS})
     sealed.sh("chmod 750 .git/hooks/pre-push")
-    files, config = hook_files(sealed), sealed.git("config", "--local", "-l")
+    files = hook_files(sealed)
+    config = sealed.git("config", "--local", "-l")
     sealed.sh("git forge install && git forge install && git push -q origin main:a main:b")
     assert ran() == ["pre-push origin 2"]
     sealed.forge("uninstall")
-    assert (hook_files(sealed), sealed.git("config", "--local", "-l")) == (files, config)
+    assert hook_files(sealed) == files
+    assert sealed.git("config", "--local", "-l") == config
 
 
 def test_an_existing_hook_can_still_refuse(sealed):
@@ -51,7 +52,7 @@ def test_an_existing_hook_can_still_refuse(sealed):
     )
     sealed.sh("chmod +x .git/hooks/commit-msg && git forge start login")
     sealed.sh("git commit --allow-empty -m wip", code=1)
-    assert is_enforced(sealed)
+    assert_enforced(sealed)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,8 @@ def test_a_hooks_folder_that_is_not_ours_is_left_alone(sealed, setting):
     sealed.sh(
         f"chmod +x shared/* && git add -A && git commit -qm Hooks && git push -q && {setting} && git forge start login"
     )
-    assert sealed.git("status", "--porcelain", "--ignored") == "" and is_enforced(sealed)
+    assert sealed.git("status", "--porcelain", "--ignored") == ""
+    assert_enforced(sealed)
     assert ran()[:2] == ["pre-commit  0", "pre-push origin 2"]
     sealed.sh("git forge uninstall && git push -q origin HEAD")
     assert ran()[-1] == "pre-push origin 1"
@@ -83,12 +85,13 @@ def test_a_linked_worktree(sealed):
     sealed.forge("start", "login", "--worktree", "../linked")
     linked = Repo(sealed.path.parent / "linked")
     linked.sh("git forge uninstall && git forge install")
-    assert is_enforced(linked) and sealed.git("branch", "--show-current") == "main"
+    assert_enforced(linked)
+    assert sealed.git("branch", "--show-current") == "main"
 
 
 def test_a_client_whose_path_lacks_the_tool(working, monkeypatch):
     monkeypatch.setenv("PATH", f"{Path(shutil.which('git')).parent}:/usr/bin:/bin")
-    assert is_enforced(working)
+    assert_enforced(working)
 
 
 def test_it_does_not_claim_a_hook_that_would_not_run(sealed):
@@ -105,7 +108,8 @@ def test_it_does_not_claim_a_hook_that_would_not_run(sealed):
 def test_git_lfs_still_uploads(sealed, origin, order):
     sealed.sh(f"git remote set-url origin file://{origin.path} && {order}")
     sealed.commit("Large", {"tests/.gitattributes": "*.bin filter=lfs -text\n", "tests/a.bin": "large"})
-    assert is_enforced(sealed) and len(list(origin.path.glob("lfs/objects/*/*/*"))) == 1
+    assert_enforced(sealed)
+    assert len(list(origin.path.glob("lfs/objects/*/*/*"))) == 1
 
 
 PRE_COMMIT = "repos:\n- repo: local\n  hooks:\n  - {id: a, name: a, language: system, always_run: true, stages: [pre-push], entry: sh -c 'echo theirs >>~/ran'}\n"
@@ -120,7 +124,8 @@ INSTALL = "pre-commit install -t pre-push -t commit-msg"
 def test_pre_commit(sealed, order):
     sealed.commit("Config", {".pre-commit-config.yaml": PRE_COMMIT})
     sealed.sh(f"git push -q && {order}")
-    assert is_enforced(sealed) and ran()[0] == "theirs"
+    assert_enforced(sealed)
+    assert ran()[0] == "theirs"
     sealed.sh("git forge uninstall && git push -q origin HEAD")
 
 
@@ -128,7 +133,9 @@ def test_pre_commit(sealed, order):
 def test_husky_even_after_it_reinstalls(sealed):
     sealed.commit("Config", {".husky/pre-push": THEIRS})
     sealed.sh("git push -q && husky && git forge start login && husky")
-    assert sealed.git("status", "--porcelain") == "" and is_enforced(sealed) and ran()[0] == "pre-push origin 2"
+    assert sealed.git("status", "--porcelain") == ""
+    assert_enforced(sealed)
+    assert ran()[0] == "pre-push origin 2"
 
 
 @needs("lefthook")
@@ -140,7 +147,9 @@ def test_lefthook_even_after_it_reinstalls(sealed):
     sealed.sh(
         "chmod +x .lefthook/*/* && git commit -qam Mode && git push -q && lefthook install && git forge start login && lefthook install"
     )
-    assert sealed.git("status", "--porcelain") == "" and is_enforced(sealed) and ran()[0] == "theirs"
+    assert sealed.git("status", "--porcelain") == ""
+    assert_enforced(sealed)
+    assert ran()[0] == "theirs"
     sealed.sh("git forge uninstall && git push -q origin HEAD")
     assert sealed.git("status", "--porcelain", "--ignored") == ""
 
@@ -153,7 +162,7 @@ def test_lefthooks_local_config_that_is_the_users_own(sealed):
     wanted = sealed.forge("start", "login", code=2).partition("Merge this into it:\n")[2]
     sealed.write({"lefthook-local.yml": wanted})
     sealed.forge("install")
-    assert is_enforced(sealed)
+    assert_enforced(sealed)
 
 
 def test_the_agents_skill_and_edit_guard(working):
@@ -161,16 +170,21 @@ def test_the_agents_skill_and_edit_guard(working):
     working.write({".claude/settings.json": "\ufeff" + json.dumps(theirs)})
     working.sh("git forge install --agent && git forge install --agent")
     settings = json.loads((working.path / ".claude/settings.json").read_text())
-    assert settings["model"] == "x" and len(settings["hooks"]["PreToolUse"]) == 2
+    assert settings["model"] == "x"
+    assert len(settings["hooks"]["PreToolUse"]) == 2
     assert (working.path / ".agents/skills/git-forge/SKILL.md").read_text().startswith("---\nname: git-forge")
     guard = settings["hooks"]["PreToolUse"][1]["hooks"][0]["command"]
     working.sh("ln -s ../src/shop tests/link")
     blocked = ["src/shop/billing.py", "new/deep/a.py", "tests/../README.md", "tests/link/billing.py", ".git/config"]
-    for path in [*blocked, "src/shop/auth.py", "tests/new/a.py", "node_modules/a", "../elsewhere"]:
-        call = {"cwd": str(working.path), "tool_name": "Write", "tool_input": {"file_path": str(working.path / path)}}
-        assert ("must ask" in working.run(guard, code=2 * (path in blocked), stdin=json.dumps(call))) == (
-            path in blocked
-        )
+
+    def edit(path):
+        file_path = str(working.path / path)
+        return json.dumps({"cwd": str(working.path), "tool_name": "Write", "tool_input": {"file_path": file_path}})
+
+    for path in blocked:
+        assert "must ask" in working.run(guard, code=2, stdin=edit(path)), path
+    for path in ("src/shop/auth.py", "tests/new/a.py", "node_modules/a", "../elsewhere"):
+        assert "must ask" not in working.run(guard, stdin=edit(path)), path
     working.run(guard, code=2, stdin="{")
     working.forge("uninstall", "--agent")
     assert json.loads((working.path / ".claude/settings.json").read_text()) == theirs
