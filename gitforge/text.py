@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from gitforge.errors import ForgeError
+from gitforge.errors import CHECK_THE_DISK, ForgeError
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 16 * MIB
@@ -104,5 +104,5 @@ def explain(error: BaseException) -> tuple[str, int]:
     if isinstance(error, KeyboardInterrupt):
         return "interrupted\nWhat was committed is kept; run the command again to finish.", 130
     if isinstance(error, OSError):
-        return harmless(f"{error}\nCheck free space and permissions, then run the command again."), 2
+        return harmless(f"{error}\n{CHECK_THE_DISK}"), 2
     return harmless(f"internal error: {error!r}\nPlease report it; GIT_FORGE_DEBUG=1 shows where."), 2

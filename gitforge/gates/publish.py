@@ -1,15 +1,13 @@
 """The Publish gate: proven work is parked until a person approves that exact tree, then pushed with its scope."""
 
-import re
-
 from gitforge.errors import ForgeError, Refusal
 from gitforge.gates import write_up
 from gitforge.gates.case import Case, Destination, Person
 from gitforge.gates.gate import Gate, Ruling, Standing
 from gitforge.gates.run import Records, Run
-from gitforge.git import Git, lines_in, to_text
+from gitforge.git import Git, lines_in
 from gitforge.model import names
-from gitforge.store import leaks, sync
+from gitforge.store import leaks, pushing, sync
 from gitforge.store.branch import Branch, swap
 from gitforge.store.work import Work
 
@@ -76,24 +74,24 @@ def _push(run: Run, work: Work, destination: Destination, person: Person) -> Non
     leases = _leases(work, destination, person)
     for _ in range(sync.ATTEMPTS):
         run = _reconciled(run, remote)
+        built_on = {run.scope.name: run.store.tracking_tip(remote, run.scope.name)}
         _require(run, work, "published", approved=1)
         approved_tip = _with_approval(run, work)
-        lease = [f"--force-with-lease={ref}:{tip}" for ref, tip in leases.items()]
-        refspecs = (f"{work.tip}:{destination.ref}", f"{approved_tip}:{scope_ref}")
-        done = git.call("push", "--atomic", "--porcelain", *lease, "--", remote, *refspecs)
-        if done.returncode == 0:
+        updates = {destination.ref: work.tip, scope_ref: approved_tip}
+        pushed = pushing.push(git, remote, updates, atomic=True, leases=leases)
+        if pushed.succeeded:
             if not swap(git, scope_ref, approved_tip, run.scope.tip):
                 _reconciled(run, remote)
             _track(git, destination)
             return
-        if re.search(rf":{re.escape(destination.ref)}\t\[rejected\] \((non-fast|fetch|stale)", to_text(done.stdout)):
+        if pushed.is_behind(destination.ref):
             raise Refusal(
                 f"{destination} has commits that the work lacks, so nothing is published",
                 f"Take them in, then publish again: git pull --rebase {remote} {destination.branch}",
             )
-        if not sync.lost_a_race(done):
+        if not sync.lost_a_race(run.store, remote, built_on):
             break
-    raise sync.push_error(remote, done)
+    raise pushed.error()
 
 
 def _leases(work: Work, destination: Destination, person: Person) -> dict[str, str]:
@@ -124,7 +122,7 @@ def _reconciled(run: Run, remote: str) -> Run:
     if scope.run != run.id:
         hint = f"Prove it under that run: git forge publish {scope.name}"
         raise Refusal(f"{remote} has amended {scope.name} to {scope.run}", hint)
-    sent = store.git.commit(store.tracking_ref(remote, scope.name))
+    sent = store.tracking_tip(remote, scope.name)
     leaks.refuse_in_scope(store.git, store.branch(scope.name), scope.tip, sent)
     return Run.of(store, scope)
 

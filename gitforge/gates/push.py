@@ -21,7 +21,7 @@ from gitforge.store.evidence import Evidence
 from gitforge.store.history import Commit
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
-from gitforge.store.work import Stray, Work, objection
+from gitforge.store.work import Stray, Work, find_strays
 
 if TYPE_CHECKING:
     from gitforge.gates.case import Case
@@ -137,13 +137,7 @@ class PushGate:
 
     def _require_bounds(self, commits: list[Commit], tip: str, claimed: Collection[str]) -> None:
         """Only a suspect makes the gate read the scope's whole work, where the stray may have been undone."""
-        changes = history.changes(self.git, commits)
-        suspects = [
-            Stray(commit, change.path, rule)
-            for commit in commits
-            for change in changes[commit.oid]
-            if (rule := objection(commit, change.path, self._bounds))
-        ]
+        suspects = find_strays(commits, history.changes(self.git, commits), self._bounds)
         undone: set[Stray] = set()
         exposed: set[Stray] = set()
         for name in {suspect.commit.scopes[0] for suspect in suspects}:
@@ -194,7 +188,7 @@ class PushGate:
         for name, scope in self.scopes.items():
             if scope is None:
                 continue
-            remote_tip = self._arriving.get(name) or self.git.commit(self.store.tracking_ref(remote, name))
+            remote_tip = self._arriving.get(name) or self.store.tracking_tip(remote, name)
             if remote_tip is None or scope.run not in Snapshot(self.git, name, remote_tip).runs:
                 unsent.append(name)
         return unsent

@@ -145,7 +145,7 @@ def _record(result: Validated) -> dict[str, Any]:
 
 def recorded(run: Run, tree: str) -> Validated | None:
     """The report stored for a tree. One that is malformed counts as none."""
-    stored = run.evidence.read(run.evidence.tree_path(names.REPORTS_DRAWER, tree))
+    stored = run.evidence.report(tree)
     fields = {key: stored.get(key) for key in Validated._fields}
     try:
         return TypeAdapter(Validated).validate_python(fields) if stored else None

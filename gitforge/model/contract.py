@@ -3,13 +3,13 @@
 import difflib
 import graphlib
 from collections.abc import Callable, Iterable, Mapping
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from gitforge.errors import ForgeError
 from gitforge.lifecycle import LIFECYCLE, METRICS, OPS
-from gitforge.model import bounds, proof_commands, seal
+from gitforge.model import bounds, proof_commands, seal, unit_rules
 from gitforge.model.seal import MAX_ITEMS
 
 _MOST_PROBLEMS = 10
@@ -88,11 +88,11 @@ class Unit(_Data):
     paths: list[Pattern] = []
     proof: list[Command] = []
     manual: Text | None = None
-    behaviour: Literal["new", "same"] = "new"
+    behaviour: unit_rules.Behaviour = "new"
 
     @model_validator(mode="after")
     def _decidable(self) -> Self:
-        if bool(self.proof) == bool(self.manual):
+        if not unit_rules.is_decidable(self):
             raise ValueError('give either proof = ["command"] or manual = "what a person checks"')
         return self
 

@@ -15,6 +15,7 @@ class Amendment(NamedTuple):
     why: str
     by: str
     changes: list[str]
+    widenings: list[str]  # those of the changes that admit more
 
 
 def amendments(scope: Snapshot) -> list[Amendment]:
@@ -27,18 +28,24 @@ def amendments(scope: Snapshot) -> list[Amendment]:
         run = Snapshot(git, scope.name, commit.oid).run
         previous = Snapshot(git, scope.name, commit.parents[0]).run if commit.parents else None
         if run and previous and run != previous:
-            changes = list(differences(scope.seal(previous), scope.seal(run)))
+            old = scope.seal(previous)
+            new = scope.seal(run)
+            changes = list(differences(old, new))
             why = commit.trailer(names.REASON_TRAILER) or "no reason given"
-            amended.append(Amendment(run, previous, why, commit.committer, changes))
+            amended.append(Amendment(run, previous, why, commit.committer, changes, list(_widenings(old, new))))
     return amended
 
 
-def differences(old: Seal, new: Seal) -> Iterator[str]:
-    """A line for each, with the widenings first."""
+def _widenings(old: Seal, new: Seal) -> Iterator[str]:
     for pattern in _only_in(new.bounds.allow, old.bounds.allow):
         yield f"widened: allows {pattern}"
     for pattern in _only_in(old.bounds.deny, new.bounds.deny):
         yield f"widened: no longer denies {pattern}"
+
+
+def differences(old: Seal, new: Seal) -> Iterator[str]:
+    """A line for each, with the widenings first."""
+    yield from _widenings(old, new)
     for pattern in _only_in(new.bounds.deny, old.bounds.deny):
         yield f"narrowed: denies {pattern}"
     for pattern in _only_in(old.bounds.allow, new.bounds.allow):

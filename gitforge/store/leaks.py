@@ -31,5 +31,5 @@ def refuse_in_scope(git: Git, branch: str, tip: str, sent: str | None) -> None:
                 path = path_on_one_line(secrets.redact(change.path))
                 raise Refusal(
                     f"{commit.oid[:8]} of {branch}: {path} holds a key or a password",
-                    f"Take it out of that commit: git rebase -i --root {branch}",
+                    f"Take it out of that commit: git worktree add ../mend {branch} && git -C ../mend rebase -i --root",
                 )

@@ -8,7 +8,8 @@ from gitforge.cli.options import (
     Json,
     opened,
 )
-from gitforge.store.listing import Row, listing
+from gitforge.store.list_cache import Row
+from gitforge.store.listing import listing
 from gitforge.text import harmless, one_line
 
 All = Annotated[bool, Option("--all", help="Closed scopes too.")]

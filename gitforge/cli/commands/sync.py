@@ -1,6 +1,6 @@
 """`git forge sync`"""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -9,12 +9,13 @@ from gitforge.cli.options import (
     opened,
 )
 from gitforge.cli.terminal import Terminal
+from gitforge.store.merging import Side
 from gitforge.store.sync import Synced, sync
 from gitforge.text import some
 
 Remote = Annotated[str | None, Argument(help="By default the one that git push would use.")]
 Only = Annotated[str | None, Option(metavar="SCOPE", help="Only this scope, even if it is an unsealed draft.")]
-Keep = Annotated[Literal["ours", "theirs"] | None, Option(help="Whose edits win where they are rivals.")]
+Keep = Annotated[Side | None, Option(help="Whose edits win where they are rivals.")]
 FetchOnly = Annotated[bool, Option("--fetch-only", help="Push nothing.")]
 
 
