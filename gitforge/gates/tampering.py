@@ -3,16 +3,13 @@
 import re
 from typing import NamedTuple
 
-from gitforge.git import Change, Git
+from gitforge.git import Entry, Git
 from gitforge.languages import file_kinds
+from gitforge.languages.known import LANGUAGES, any_of, language_of
 from gitforge.store.work import Work
-from gitforge.survey import symbols
+from gitforge.survey.symbols import Role, Symbol, grammar_of, symbols
 
-_SKIP = re.compile(
-    rb"mark\.(?:skip|xfail)|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\(|\b(?:pytest|it|test|describe|t)\.(?:[sS]kip|todo)"
-    rb"|\.only\(|\bx(?:it|describe)\(|\bskip: *(?!false)|#\[ignore|@(?:Disabled|Ignore)\b"
-)
-_RUST_TEST = re.compile(rb"#\[(?:\w+::)?test\b[^\n]*\s+(?:#\[[^\n]*\s+)*(?:async )?fn (\w+)")
+_SKIP_MARK = re.compile(any_of(language.tests.skip_marks for language in LANGUAGES).encode())
 
 
 class Tampering(NamedTuple):
@@ -20,46 +17,84 @@ class Tampering(NamedTuple):
     skipped: list[str]
 
 
-def _sides(git: Git, change: Change) -> list[bytes]:
-    found = (git.read(side.oid) if side and side.mode.startswith("100") else None for side in (change.old, change.new))
-    return [blob.data if blob else b"" for blob in found]
-
-
-def _tests(path: str, data: bytes) -> list[str]:
-    if file_kinds.language(path) == "rust":
-        return [name.decode() for name in _RUST_TEST.findall(data)]
-    plain = symbols.definitions(path, data)
-    cases = set(symbols.definitions(path, data, test_cases=True)) - set(plain)
-    return [place.name for place in (*plain, *sorted(cases)) if place in cases or place.name.lower().startswith("test")]
+class _Edit(NamedTuple):
+    path: str
+    old: bytes
+    new: bytes
 
 
 def tampering(work: Work) -> Tampering:
-    """A test that only moves to another file is not deleted."""
-    before, after, skipped = [], set[str](), []
-    for change in work.changes:
-        if file_kinds.kind(change.path) == "test" or file_kinds.language(change.path) == "rust":
-            old, new = _sides(work.git, change)
-            names = _tests(change.path, old) or ["the whole file"] * (
-                not new and file_kinds.is_runnable_test(change.path)
-            )
-            before += [(change.path, name) for name in names]
-            after.update(_tests(change.path, new))
-            marks = [(n, line) for n, line in enumerate(new.split(b"\n"), 1) if _SKIP.search(line)]
-            known = [line.strip() for line in old.split(b"\n") if _SKIP.search(line)]
-            for number, line in marks:
-                if line.strip() in known:
-                    known.remove(line.strip())
-                else:
-                    skipped.append(f"{change.path}:{number}")
-    return Tampering([f"{path}: {name}" for path, name in before if name not in after], skipped)
+    edits = [
+        _Edit(change.path, _content(work.git, change.old), _content(work.git, change.new))
+        for change in work.changes
+        if _may_hold_tests(change.path)
+    ]
+    skipped = [f"{edit.path}:{line}" for edit in edits for line in _new_skip_marks(edit)]
+    return Tampering(_deleted(edits), skipped)
 
 
 def has_inline_tests(work: Work) -> bool:
-    """Whether the work changes Rust tests that lie in a source file, and so cannot be kept when it is put back."""
+    """Whether the work changes tests that lie in a source file, and so cannot be kept when it is put back."""
+    for change in work.changes:
+        inline_tests = language_of(change.path).tests.inline
+        if inline_tests and file_kinds.kind(change.path) == "source":
+            old = inline_tests(_content(work.git, change.old))
+            new = inline_tests(_content(work.git, change.new))
+            if new - old:
+                return True
+    return False
 
-    def inline(data: bytes) -> list[bytes]:
-        module = re.split(rb"#\[cfg\((?:all\()?test\b[^\n]*\s+(?:pub )?mod \w+ \{|#\[test\]", data, maxsplit=1)[1:]
-        return [*b"".join(module).split(b"\n"), *re.findall(rb"//[/!] *assert.*", data)]
 
-    rust = (c for c in work.changes if file_kinds.language(c.path) == "rust" and file_kinds.kind(c.path) == "source")
-    return any(set(inline(new)) - set(inline(old)) for old, new in (_sides(work.git, change) for change in rust))
+def _may_hold_tests(path: str) -> bool:
+    return file_kinds.kind(path) == "test" or language_of(path).tests.inline is not None
+
+
+def _content(git: Git, entry: Entry | None) -> bytes:
+    """Nothing for a link, a submodule or a missing file."""
+    if entry is None or not entry.mode.startswith("100"):
+        return b""
+    blob = git.read(entry.oid)
+    return blob.data if blob else b""
+
+
+def _deleted(edits: list[_Edit]) -> list[str]:
+    """A test that only moves to another file is not deleted."""
+    remaining: set[str] = set()
+    for edit in edits:
+        remaining.update(_tests(edit.path, edit.new))
+    deleted = []
+    for edit in edits:
+        before = _tests(edit.path, edit.old)
+        if not before and not edit.new and file_kinds.is_runnable_test(edit.path):
+            deleted.append(f"{edit.path}: the whole file")
+        deleted += [f"{edit.path}: {name}" for name in before if name not in remaining]
+    return deleted
+
+
+def _tests(path: str, data: bytes) -> list[str]:
+    """Those with a name, then those with a title."""
+    tests = [symbol for symbol in symbols(grammar_of(path), data) if _is_test(path, symbol)]
+    tests.sort(key=lambda symbol: symbol.role == Role.CASE)
+    return [symbol.name for symbol in tests]
+
+
+def _is_test(path: str, symbol: Symbol) -> bool:
+    if symbol.role in (Role.TEST, Role.CASE):
+        return True
+    if symbol.role == Role.HELPER or language_of(path).tests.only_marked:
+        return False
+    return symbol.name.lower().startswith("test")
+
+
+def _new_skip_marks(edit: _Edit) -> list[int]:
+    """Their line numbers. A mark that has only moved is not new."""
+    old_marks = [line.strip() for line in edit.old.split(b"\n") if _SKIP_MARK.search(line)]
+    numbers = []
+    for number, line in enumerate(edit.new.split(b"\n"), 1):
+        if not _SKIP_MARK.search(line):
+            continue
+        if line.strip() in old_marks:
+            old_marks.remove(line.strip())
+        else:
+            numbers.append(number)
+    return numbers

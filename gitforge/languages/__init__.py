@@ -1,1 +1,1 @@
-"""What we know of programming languages, a file for each."""
+"""What we know of programming languages: a file for each, in the shape of `language.py`, and listed in `known.py`."""

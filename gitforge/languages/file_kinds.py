@@ -1,91 +1,100 @@
 """What a file is for, told from its path alone."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Literal
 
 from gitforge.model.paths import name_of
 
 Kind = Literal["source", "test", "doc", "config", "other", "skip"]
 
-_LANGUAGES = {
-    "python": "py pyi pyx",
-    "javascript": "js jsx mjs cjs ts tsx mts cts vue svelte astro",
-    "go": "go",
-    "rust": "rs",
-    "java": "java kt kts scala groovy",
-    "ruby": "rb",
-    "c": "c h cc cpp cxx hpp hh m mm cs swift dart zig",
-    "shell": "sh bash zsh fish ps1",
-    "other": "php pl pm lua ex exs erl hs ml clj r jl sql proto tf css scss less",
-}
-LANGUAGE_OF = {extension: language for language, known in _LANGUAGES.items() for extension in known.split()}
-
-_SKIP_FOLDER = re.compile(r"(^|/)(node_modules|_?vendor(ed)?|third[_-]?party|dist|\.yarn|site-packages)/")
-_SKIP_NAME = re.compile(
-    r"\.(min\.(js|css)|map|lock|pb\.go|pem|key|p12|png|jpe?g|gif|ico|svg|webp|pdf|zip|gz|xz|bz2|jar|woff2?|ttf"
-    r"|eot|otf|mp[34]|wasm|so|dll|exe|bin|mo|po|fits|np[yz]|nc|pkl)$|_pb2\.py$|[._]generated\."
-    r"|^(package-lock\.json|pnpm-lock\.yaml|go\.sum|\.env(\..*)?)$"
-)
 TEST_FOLDER = re.compile(
     r"(?:^|/)(?:tests?|spec|e2e|testdata|dts-test|test[-_]?suite|__(?:tests?|snapshots|mocks|fixtures)\w*__)/"
     r"|^(?:testing|playground|(?:integration|unit|e2e)[-_]tests?)/",
     re.IGNORECASE,
 )
-_TEST_NAME = re.compile(
-    r"^(test_.+|tests?|.+_tests?|unittest_.+)\.py$|_(test|spec)\.(go|rb|exs|rs|c|cc|cpp|dart)$"
-    r"|[._-](test|spec|test-d|tst|e2e|cy)\.[cm]?[jt]sx?$|^test(-.+)?\.[cm]?[jt]s$|^tests\.rs$"
-    r"|[a-z0-9](Tests?|IT)\.(java|kt|scala|cs|php|swift)$|^test[_-].+\.(sh|rb|c)$|\.bats$"
-)
-_SUPPORT = re.compile(r"(^|/)_*(fixtures?|helpers?|utils?|support|mocks|testdata|data|setup|snapshots)\w*[/.]")
 DOC_FOLDER = re.compile(r"(?:^|/)(?:docs?|documentation|man)/", re.IGNORECASE)
+
+_CHANGELOG_STEM = r"(?:change(?:s|log|log\.d|set)|\.changeset|history|news(?:fragments)?|release[-_]?notes)"
+_BARE_CHANGELOG = r"(?-i:CHANGES|CHANGELOG|NEWS|HISTORY)"
 CHANGELOG = re.compile(
-    r"(?:^|/)(?:change(?:s|log|log\.d|set)|\.changeset|history|news(?:fragments)?|release[-_]?notes)"
-    r"(?:\.(?:md|rst|txt|adoc)$|/)|(?:^|/)(?-i:CHANGES|CHANGELOG|NEWS|HISTORY)$",
-    re.IGNORECASE,
+    rf"(?:^|/){_CHANGELOG_STEM}(?:\.(?:md|rst|txt|adoc)$|/)|(?:^|/){_BARE_CHANGELOG}$", re.IGNORECASE
 )
-_DOC_NAME = re.compile(r"\.(md|mdx|rst|adoc|txt|[1-8])$|^(readme|licen[cs]e|authors|changes|changelog|news)$")
-_CONFIG_NAME = re.compile(
-    r"\.(toml|ya?ml|jsonc?|ini|cfg|conf|xml|gradle|properties|mod|cmake|mk)$|^\."
-    r"|^(makefile|dockerfile|justfile|gemfile|codeowners|cmakelists\.txt|(requirements|constraints).*\.txt)$"
-)
+
+# What holds in any language. Each language adds its own.
+_VENDORED = "_?vendor(ed)?|third[_-]?party|dist"
+_MEDIA = r"\.(png|jpe?g|gif|ico|svg|webp|pdf|woff2?|ttf|eot|otf|mp[34])$"
+_BINARY = r"\.(zip|gz|xz|bz2|jar|wasm|so|dll|exe|bin|mo|fits|np[yz]|nc|pkl)$"
+_GENERATED = r"\.(map|lock|po)$|[._]generated\."
+_SECRET = r"\.(pem|key|p12)$|^\.env(\..*)?$"
+_SETTINGS = r"\.(toml|ya?ml|jsonc?|ini|cfg|conf|xml|mk)$|^\.|^(makefile|dockerfile|justfile|codeowners)$"
+_DOC = r"\.(md|mdx|rst|adoc|txt|[1-8])$|^(readme|licen[cs]e|authors|changes|changelog|news)$"
+_HELPER = r"(^|/)_*(fixtures?|helpers?|utils?|support|mocks|testdata|data|setup|snapshots)\w*[/.]"
+
+
+class _Rules:
+    """Made on first use: every push imports this module, and few ask it anything."""
+
+    def __init__(self) -> None:
+        from gitforge.languages.known import LANGUAGES, any_of, language_of
+
+        files = [language.files for language in LANGUAGES]
+        vendored = any_of([_VENDORED, *(each.vendored for each in files)])
+        self.language_of = language_of
+        self.skipped_folder = re.compile(f"(^|/){vendored}/")
+        self.skipped = re.compile(any_of([_MEDIA, _BINARY, _GENERATED, _SECRET, *(each.generated for each in files)]))
+        self.test = re.compile(any_of(each.tests for each in files))
+        self.test_support = re.compile(any_of(each.test_support for each in files))
+        self.settings = re.compile(any_of([_SETTINGS, *(each.settings for each in files)]))
+        self.doc = re.compile(_DOC)
+        self.helper = re.compile(_HELPER)
+
+
+_rules = cache(_Rules)
 
 
 def language(path: str) -> str | None:
-    return LANGUAGE_OF.get(path.rpartition(".")[2].lower())
+    return _rules().language_of(path).name or None
 
 
 @lru_cache(maxsize=1 << 16)
 def _folder_kind(folder: str) -> Kind | None:
-    if _SKIP_FOLDER.search(folder):
+    if _rules().skipped_folder.search(folder):
         return "skip"
     if TEST_FOLDER.search(folder):
         return "test"
-    return "doc" if DOC_FOLDER.search(folder) or CHANGELOG.search(folder) else None
+    if DOC_FOLDER.search(folder) or CHANGELOG.search(folder):
+        return "doc"
+    return None
 
 
 def kind(path: str) -> Kind:
     """`test` covers fixtures and helpers too; `skip` is binary, generated, vendored or secret."""
+    rules = _rules()
     name = name_of(path)
-    lowered, placed = name.lower(), _folder_kind(path[: -len(name)] if name else path)
-    if placed == "test":
+    lowered = name.lower()
+    by_folder = _folder_kind(path.removesuffix(name))
+    if by_folder == "test":
         return "test"
-    if placed == "skip" or _SKIP_NAME.search(lowered):
+    if by_folder == "skip" or rules.skipped.search(lowered):
         return "skip"
-    if _TEST_NAME.search(name) or name == "conftest.py" or name.endswith(".snap"):
+    if rules.test.search(name) or rules.test_support.search(name):
         return "test"
     if language(name):
         # `src/doc/man.rs` is a program that writes docs; `docs/conf.py` belongs to the docs.
-        return "doc" if placed and DOC_FOLDER.match(path) else "source"
-    if _CONFIG_NAME.search(lowered) and not placed:
+        return "doc" if DOC_FOLDER.match(path) else "source"
+    if by_folder == "doc":
+        return "doc"
+    if rules.settings.search(lowered):
         return "config"
-    return "doc" if placed or _DOC_NAME.search(lowered) else "other"
+    return "doc" if rules.doc.search(lowered) else "other"
 
 
 def is_runnable_test(path: str) -> bool:
     """Whether a runner would take the file as a test, and not as a fixture or a helper."""
+    rules = _rules()
     if kind(path) != "test":
         return False
-    if _TEST_NAME.search(name_of(path)):
+    if rules.test.search(name_of(path)):
         return True
-    return language(path) in ("javascript", "rust", "shell") and not _SUPPORT.search(path)
+    return rules.language_of(path).tests.any_name and not rules.helper.search(path)

@@ -3,17 +3,35 @@
 import re
 
 from gitforge import markdown
-from gitforge.languages import file_kinds
+from gitforge.languages.known import BUILD_TOOL, BY_EXTENSION, LANGUAGES, any_of
 
-_PATH = re.compile(r"(?<![\w./@\[\]-])[\w.@*\[\]-]{0,200}(?:[/\\][\w.@*\[\]()+-]{0,200}){0,30}")
-_CODE_NAME = re.compile(r"\b(?:\w*[a-z0-9][A-Z]\w*|[A-Z]{2,}[a-z]\w*|\w*[A-Za-z0-9]_\w+|_\w+|\w+(?=\())")
-_TEST_COMMAND = re.compile(
-    r"(?:\w+=\S+ )*(?:cd \S+ && )?(?:(?:uv|poetry|pdm) run |python3? -m |npx |bundle exec )?"
-    r"(?:pytest|tox|nox|unittest|jest|vitest|mocha|rspec|node --test|(?:npm|pnpm|yarn|bun) (?:run )?test\S*"
-    r"|(?:go|cargo|mvn|gradle|\./gradlew|\./mvnw|make|just|dotnet|mix) (?:test|check|verify)\S*)(?: |$)"
+_PATH = re.compile(
+    r"""(?<![\w./@\[\]-])
+        [\w.@*\[\]-]{0,200}                     # the first part
+        (?:[/\\][\w.@*\[\]()+-]{0,200}){0,30}   # the others
+    """,
+    re.VERBOSE,
 )
-_FILE_NAME = re.compile(
-    rf"\w\.(?:{'|'.join(e for e in file_kinds.LANGUAGE_OF if len(e) > 1)}|md|rst|txt|toml|ya?ml|json|html|ini|cfg|xml)$"
+_PLACE_IN_FILE = re.compile(r"[:#]L?\d[\d:-]*$|::.*")
+_CODE_NAME = re.compile(
+    r"""\b(?: \w*[a-z0-9][A-Z]\w*     # camelCase
+            | [A-Z]{2,}[a-z]\w*       # HTTPServer
+            | \w*[A-Za-z0-9]_\w+      # snake_case
+            | _\w+                    # _private
+            | \w+(?=\()               # called()
+        )""",
+    re.VERBOSE,
+)
+_DOTTED_NAME = re.compile(r"\b[A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w+)+")
+_CAPITAL_IN_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+\b")
+
+_CODE_EXTENSION = any_of(extension for extension in BY_EXTENSION if len(extension) > 1)
+_FILE_NAME = re.compile(rf"\w\.(?:{_CODE_EXTENSION}|md|rst|txt|toml|ya?ml|json|html|ini|cfg|xml)$")
+
+_LAUNCHER = any_of(language.commands.launchers for language in LANGUAGES)
+_RUNNER = any_of(language.commands.tests for language in LANGUAGES)
+_TEST_COMMAND = re.compile(
+    rf"(?:\w+=\S+ )*(?:cd \S+ && )?(?:{_LAUNCHER} )?(?:{_RUNNER}|{BUILD_TOOL} (?:test|check|verify)\S*)(?: |$)"
 )
 
 
@@ -25,19 +43,23 @@ def without_blobs(text: str) -> str:
 def path_like(text: str) -> list[str]:
     """Words shaped like a path or a file name."""
     text = without_blobs(text)
-    words = [*markdown.spans(text), *_PATH.findall(re.sub(r"https?://\S+", " ", markdown.without_spans(text)))]
-    tidied = (re.sub(r"[:#]L?\d[\d:-]*$|::.*", "", _unwrapped(word)).replace("\\", "/") for word in words)
-    found = (
-        word.removeprefix("./")
-        for word in tidied
-        if "/" in word or "." in word[:-1] or word.istitle() or word.isupper()
-    )
-    return [word for word in dict.fromkeys(found) if re.search(r"\w", word)]
+    prose = re.sub(r"https?://\S+", " ", markdown.without_spans(text))
+    words = [_tidied(word) for word in (*markdown.spans(text), *_PATH.findall(prose))]
+    paths = [word.removeprefix("./") for word in words if _has_shape_of_path(word)]
+    return [path for path in dict.fromkeys(paths) if re.search(r"\w", path)]
 
 
-def _unwrapped(word: str) -> str:
+def _tidied(word: str) -> str:
+    """Less the sentence's punctuation, and any line number or test's name."""
     word = word.rstrip(".,")
-    return word.rstrip(").") if word.count(")") > word.count("(") else word
+    if word.count(")") > word.count("("):
+        word = word.rstrip(").")
+    return _PLACE_IN_FILE.sub("", word).replace("\\", "/")
+
+
+def _has_shape_of_path(word: str) -> bool:
+    """Makefile and README have it too."""
+    return "/" in word or "." in word[:-1] or word.istitle() or word.isupper()
 
 
 def looks_like_file(word: str) -> bool:
@@ -50,10 +72,12 @@ def code_names(text: str) -> list[str]:
     text = without_blobs(text)
     quoted = [span for span in markdown.spans(text) if " " not in span and "/" not in span]
     prose = re.sub(r"(?<!\S)\S*/\S*", " ", markdown.without_spans(text))
-    dotted = re.findall(r"\b[A-Za-z_]\w+(?:(?:\.|::)[A-Za-z_]\w+)+", prose)
-    chains = (chain for chain in quoted + dotted if not looks_like_file(chain))
-    names = [name for chain in chains for name in re.findall(r"[A-Za-z_]\w*", chain)]
-    names += _CODE_NAME.findall(prose) + re.findall(r"(?<=[a-z,] )[A-Z][a-z]+\b", prose)
+    names = []
+    for chain in quoted + _DOTTED_NAME.findall(prose):
+        if not looks_like_file(chain):
+            names += re.findall(r"[A-Za-z_]\w*", chain)
+    names += _CODE_NAME.findall(prose)
+    names += _CAPITAL_IN_SENTENCE.findall(prose)
     return [name for name in dict.fromkeys(names) if len(name) > 2]
 
 

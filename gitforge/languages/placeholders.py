@@ -4,17 +4,12 @@ import re
 import shlex
 from collections.abc import Iterable
 
-from gitforge.languages.file_kinds import language
+from gitforge.languages.known import LANGUAGES, any_of, language_of
 from gitforge.model.paths import folder_of, stem_of
 from gitforge.model.proof_commands import PLACEHOLDERS, needs_tests, shell_words
 
-_RUNNER_LANGUAGES = (
-    (r"\b(pytest|py\.test|unittest)\b", "python"),
-    (r"\b(node|jest|vitest|mocha|ava|tap|borp|bun|deno|tsx)\b", "javascript"),
-    (r"\bgo test\b", "go"),
-    (r"\b(mvnw?|gradlew?)\b", "java"),
-    (r"\brspec\b", "ruby"),
-)
+# The values are quoted already; quotes that the plan put around a placeholder would undo that.
+_PLACEHOLDER = re.compile(r"""(?P<quote>["']?)(?P<placeholder>\{changed_[a-z]+\})(?P=quote)""")
 
 
 def expand(command: str, tests: Iterable[str]) -> str | None:
@@ -24,21 +19,36 @@ def expand(command: str, tests: Iterable[str]) -> str | None:
     """
     if not needs_tests(command):
         return command
-    words = shell_words(command)
-    moved = words[0] == "cd" and words[2:3] == ["&&"] and words[1] != "."
-    folder = words[1].removeprefix("./").rstrip("/") + "/" if moved else ""
-    runner = " ".join(words[3:] if moved else words)
-    wanted = {name for pattern, name in _RUNNER_LANGUAGES if re.search(pattern, runner)}
-    fitting = [
-        test.removeprefix(folder)
-        for test in sorted(tests)
-        if test.startswith(folder) and (not wanted or language(test) in wanted)
-    ]
+    fitting = _fitting(command, sorted(tests))
     if not fitting:
         return None
-    files = shlex.join(f"./{test}" if test[0] in "-@+" else test for test in fitting)
+    files = shlex.join(map(_as_argument, fitting))
     packages = shlex.join(dict.fromkeys(f"./{folder_of(test)}" for test in fitting))
     classes = shlex.quote(",".join(map(stem_of, fitting)))
     values = dict(zip(PLACEHOLDERS, (files, packages, classes), strict=True))
-    # The values are quoted already; quotes that the plan put around a placeholder would undo that.
-    return re.sub(r"""(["']?)(\{changed_[a-z]+\})\1""", lambda match: values.get(match[2], match[0]), command)
+    return _PLACEHOLDER.sub(lambda match: values.get(match["placeholder"], match[0]), command)
+
+
+def _fitting(command: str, tests: list[str]) -> list[str]:
+    words = shell_words(command)
+    folder = ""
+    if words[0] == "cd" and words[2:3] == ["&&"] and words[1] != ".":
+        folder = words[1].removeprefix("./").rstrip("/") + "/"
+        words = words[3:]
+    if languages := _languages_run_by(" ".join(words)):
+        tests = [test for test in tests if language_of(test).name in languages]
+    return [test.removeprefix(folder) for test in tests if test.startswith(folder)]
+
+
+def _languages_run_by(command: str) -> set[str]:
+    names = set()
+    for language in LANGUAGES:
+        runner = any_of([language.commands.file_runners])
+        if re.search(rf"\b{runner}\b", command):
+            names.add(language.name)
+    return names
+
+
+def _as_argument(path: str) -> str:
+    """A runner must not take a file for an option."""
+    return f"./{path}" if path[0] in "-@+" else path

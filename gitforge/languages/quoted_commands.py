@@ -6,21 +6,34 @@ A request is often pasted from a stranger's report, and a drafted proof is one "
 import re
 import shlex
 
+from gitforge.languages.known import BUILD_TOOL, LANGUAGES, TASK_RUNNER, any_of
+from gitforge.languages.language import Commands
 from gitforge.model.proof_commands import PLACEHOLDERS
 
-_SHELL_SYNTAX = re.compile(r"[;&|<>`$\\\n]")
-_CHECKER = re.compile(
-    r"(?:(?:PYTHONPATH|CI|NODE_ENV)=\w[\w/]* )*(?:(?:uv|poetry|pdm) run |python3? -m |npx (?:--no -- )?|bundle exec )?"
-    r"(?:pytest|tox|nox|unittest|ruff|mypy|jest|vitest|mocha|tsc|eslint|rspec|node --test|python3? manage\.py test"
-    r"|(?:npm|pnpm|yarn|bun) (?:run )?(?:test|lint|build|check|typecheck)\S*"
-    r"|(?:go|cargo|mvn|gradle|\./gradlew|\./mvnw|make|just|dotnet|mix) (?:test|check|verify|lint|build|vet|clippy)\S*"
-    r"|(?:\./)?(?:\w+/)+(?:test|check|lint)s?(?:\.sh)?|cd)(?: |$)"
+
+def _launcher(commands: Commands) -> str:
+    return f"{any_of([commands.launchers])}(?: {any_of([commands.launcher_options])})?"
+
+
+_COMMANDS = [language.commands for language in LANGUAGES]
+_VARIABLE = any_of(["CI", *(commands.variables for commands in _COMMANDS)])
+_LAUNCHER = any_of(map(_launcher, _COMMANDS))
+_PROGRAM = any_of(
+    [
+        *(commands.tests for commands in _COMMANDS),
+        *(commands.checks for commands in _COMMANDS),
+        rf"{BUILD_TOOL} (?:test|check|verify|lint|build|vet|clippy)\S*",
+        "cd",
+    ]
 )
+_CHECKER = re.compile(rf"(?:{_VARIABLE}=\w[\w/]* )*(?:{_LAUNCHER} )?{_PROGRAM}(?: |$)")
+_TAKES_TARGETS = re.compile(any_of([TASK_RUNNER, r"\./", *(commands.target_tools for commands in _COMMANDS)]))
+
 # Options that only choose tests or shape the output. Others can run a program or empty a folder, as `go test -exec`
 # and `pytest --basetemp` do.
-_HARMLESS_OPTION = re.compile(
-    r"-[qvxskmt]+|-run|-race|-count=\d+|-Dtest=[\w.,#*]+|--|--(?:quiet|verbose|run|grep|lib|test|workspace|all|strict)"
-)
+_COMMON_OPTIONS = "-[qvxskmt]+|--|--(?:quiet|verbose|all|strict)"
+_HARMLESS_OPTION = re.compile(any_of([_COMMON_OPTIONS, *(commands.options for commands in _COMMANDS)]))
+_SHELL_SYNTAX = re.compile(r"[;&|<>`$\\\n]")
 _TEST_NAME = re.compile(r"(?:\./)?[\w.][\w ./:,*\[\]-]*")
 
 
@@ -40,7 +53,7 @@ def _only_checks(command: str) -> bool:
     except ValueError:
         return False
     # To a build tool, a bare word is one more target: `make test deploy`.
-    if re.match(r"make|just|mvn|gradle|\./", command) and any(word[:1] != "-" for word in arguments):
+    if _TAKES_TARGETS.match(command) and any(not word.startswith("-") for word in arguments):
         return False
     return all(map(_is_harmless_argument, arguments))
 

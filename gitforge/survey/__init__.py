@@ -1,7 +1,7 @@
 """Facts about a commit. Only committed blobs are read, never the work tree."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from gitforge.git import Git
 from gitforge.languages import file_kinds
@@ -11,7 +11,13 @@ from gitforge.survey import companions, rank, runners, symbols, words
 from gitforge.survey.corpus import Corpus
 from gitforge.text import Progress, quiet
 
-MOST_CALLERS, MOST_USERS = 3, 60
+MOST_CALLERS = 3
+MOST_USERS = 60
+MOST_DEFINING_FILES = 20
+MOST_CALLING_FILES = 30
+
+_CODE_BEFORE_NAME = r"(?m)^(?![ \t]*(?:#|//|\*|>>>))[^`\n]*?"  # not a comment, an example or a code span
+_CALL_AFTER_NAME = r"(?:\(|::| \{)"
 
 
 class Survey:
@@ -37,43 +43,59 @@ class Survey:
         return self._rankings[request]
 
     def definitions(self, name: str) -> list[Place]:
-        corpus = self._corpus
-        files = corpus.having(corpus.postings(words.exact(name)).defining, "source")[:20]
-        return [place for path in files for place in corpus.definitions(path) if place.name == name]
+        rows = self._corpus.postings(words.exact(name)).defining
+        places = []
+        for path in self._corpus.having(rows, "source")[:MOST_DEFINING_FILES]:
+            places += [place for place in self._corpus.definitions(path) if place.name == name]
+        return places
 
     def definition_at(self, path: str, line: int) -> Place | None:
-        found = self._corpus.definition_at(path, line)
-        return found and found._replace(text=symbols.signature(self._corpus.blob(path), found.line))
+        place = self._corpus.definition_at(path, line)
+        if place is None:
+            return None
+        return place._replace(text=symbols.signature(self._corpus.blob(path), place.line))
 
-    def _having(self, name: str) -> list[str]:
+    def _sources_that_may_have(self, name: str) -> list[str]:
         terms = words.split(name.encode())
-        return self._corpus.having(self._corpus.postings(terms[0]).rows, "source") if terms else []
+        if not terms:
+            return []
+        return self._corpus.having(self._corpus.postings(terms[0]).rows, "source")
 
     def uses(self, name: str) -> list[Place]:
-        files, word = self._having(name), re.compile(rf"\b{re.escape(name)}\b")
-        found = ((path, word.search(self.text(path))) for path in (files if len(files) <= MOST_USERS else ()))
-        return [Place(path, match.string.count("\n", 0, match.start()) + 1) for path, match in found if match]
+        paths = self._sources_that_may_have(name)
+        if len(paths) > MOST_USERS:
+            return []
+        word = re.compile(rf"\b{re.escape(name)}\b")
+        places = []
+        for path in paths:
+            if match := word.search(self.text(path)):
+                places.append(Place(path, _line_of(match)))
+        return places
 
     def callers(self, definition: Place) -> list[Place]:
         """Calls in source files; none for a name too common to mean this definition."""
-        corpus = self._corpus
-        if len({place.path for place in self.definitions(definition.name)}) > 1:
+        defining_files = {place.path for place in self.definitions(definition.name)}
+        if len(defining_files) > 1:
             return []
-        call = re.compile(rf"(?m)^(?![ \t]*(?:#|//|\*|>>>))[^`\n]*?\b{re.escape(definition.name)}(?:\(|::| \{{)")
-        files = [
-            p for p in self._having(definition.name) if file_kinds.language(p) == file_kinds.language(definition.path)
-        ]
-        found: dict[str, Place] = {}
-        for path in sorted(files, key=lambda path: folder_of(path) != folder_of(definition.path))[:30]:
+        by_caller: dict[str, Place] = {}
+        for call in self._calls(definition):
+            caller = self._corpus.definition_at(call.path, call.line)
+            if caller and definition.name not in (caller.name, caller.owner):
+                by_caller.setdefault(caller.full_name, call._replace(name=caller.full_name))
+            if len(by_caller) == MOST_CALLERS:
+                break
+        return list(by_caller.values())
+
+    def _calls(self, definition: Place) -> Iterator[Place]:
+        """In its own language, and in its own folder first."""
+        language = file_kinds.language(definition.path)
+        paths = [path for path in self._sources_that_may_have(definition.name) if file_kinds.language(path) == language]
+        paths.sort(key=lambda path: folder_of(path) != folder_of(definition.path))
+        call = re.compile(rf"{_CODE_BEFORE_NAME}\b{re.escape(definition.name)}{_CALL_AFTER_NAME}")
+        for path in paths[:MOST_CALLING_FILES]:
             text = self.text(path)
-            for match in call.finditer(text) if definition.name in text else ():
-                line = text.count("\n", 0, match.start()) + 1
-                around = corpus.definition_at(path, line)
-                if around and definition.name not in (around.name, around.owner):
-                    found.setdefault(around.full_name, Place(path, line, around.full_name))
-                if len(found) == MOST_CALLERS:
-                    return list(found.values())
-        return list(found.values())
+            if definition.name in text:  # far quicker than the pattern
+                yield from (Place(path, _line_of(match)) for match in call.finditer(text))
 
     def runner(self, path: str) -> Runner | None:
         key = (folder_of(path), file_kinds.language(path))
@@ -86,3 +108,7 @@ class Survey:
 
     def companions(self, paths: Sequence[str], typed_in: str) -> dict[str, str]:
         return companions.companions(self._corpus, paths, typed_in)
+
+
+def _line_of(match: re.Match[str]) -> int:
+    return match.string.count("\n", 0, match.start()) + 1

@@ -2,35 +2,53 @@
 
 Each blob is a set of tokens `term:tag` in a contentless FTS5 table. The tag says how often the term occurs,
 or that the blob defines it, so one range of the vocabulary answers all there is to ask about a term.
+Parsing is slow, so a blob's symbols are kept too.
 """
 
-import bisect
 import contextlib
-import math
+import json
 import os
 import sqlite3
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterator
+from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
 from gitforge.git import Git
-from gitforge.survey import symbols, words
+from gitforge.languages.language import Grammar
+from gitforge.survey import line_shapes, words
+from gitforge.survey.symbols import Role, Symbol, symbols
 from gitforge.text import MIB, Progress
 
 MAX_BLOB_BYTES = MIB
 SPARE_BLOBS = 5000
 
-_FILE = "index-1.sqlite"
+# The number changes with the schema, and with any query or grammar: an old index holds the old symbols.
+_FILE = "index-2.sqlite"
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS blobs (id INTEGER PRIMARY KEY, oid TEXT UNIQUE, length INTEGER);
+CREATE TABLE IF NOT EXISTS blobs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, length INTEGER);
+CREATE TABLE IF NOT EXISTS symbols (key TEXT PRIMARY KEY, json TEXT);
 CREATE VIRTUAL TABLE IF NOT EXISTS tokens USING
     fts5(body, content='', detail=none, columnsize=0, tokenize="ascii tokenchars ':'");
 CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5vocab(tokens, instance);
 """
-_COUNTS = (1, 2, 3, 4, 6, 9, 13, 20, 32, 64, 128)
-_COUNT_TAGS = [f":{chr(96 + bisect.bisect(_COUNTS, times))}" for times in range(_COUNTS[-1] + 1)]
-_DEFINES, _IN_DEFINITION = "0", "1"
 _BATCH = 2000
+
+# A count is rounded down to one of these, and tagged with its letter.
+_COUNT_OF_TAG = dict(zip("abcdefghijk", (1, 2, 3, 4, 6, 9, 13, 20, 32, 64, 128), strict=True))
+_DEFINES = "0"
+_IN_DEFINITION = "1"
+
+
+class Blob(NamedTuple):
+    """The same bytes define other names in another language, so they are indexed once for each grammar."""
+
+    oid: str
+    grammar: Grammar | None  # without one, the names that it defines are guessed
+
+    @property
+    def key(self) -> str:
+        return f"{self.oid} {self.grammar.loader}" if self.grammar else self.oid
 
 
 class Postings(NamedTuple):
@@ -45,29 +63,56 @@ class Postings(NamedTuple):
         return [row for rows in self.by_count.values() for row in rows]
 
 
+class _Entry(NamedTuple):
+    key: str
+    tokens: str = ""
+    length: int = 0  # in terms
+    symbols: str = ""  # as JSON, if it was parsed
+
+
 def is_text(data: bytes) -> bool:
     """Neither binary, huge, minified nor generated."""
-    head = data[:4000]
-    if len(data) > MAX_BLOB_BYTES or b"\0" in head or len(data) > 2000 * (data.count(b"\n") + 2):
+    if len(data) > MAX_BLOB_BYTES or b"\0" in data[:4000]:
         return False
-    opening = head[:400].lower()
-    return b"@generated" not in opening and not (b"generated" in opening and b"do not edit" in opening)
+    if len(data) > 2000 * (data.count(b"\n") + 2):
+        return False
+    opening = data[:400].lower()
+    if b"generated" in opening and b"do not edit" in opening:
+        return False
+    return b"@generated" not in opening
 
 
-def _tokens(data: bytes) -> tuple[str, int]:
+@cache
+def _count_suffix(times: int) -> str:
+    reached = [tag for tag, count in _COUNT_OF_TAG.items() if count <= times]
+    return f":{reached[-1]}"
+
+
+def _entry(blob: Blob, data: bytes) -> _Entry:
+    if not is_text(data):
+        return _Entry(blob.key)
+    if blob.grammar:
+        parsed = symbols(blob.grammar, data)
+        defined = {symbol.name for symbol in parsed if symbol.role != Role.CASE}
+        stored = json.dumps(parsed)
+    else:
+        defined = line_shapes.names(data)
+        stored = ""
     counts = words.terms(data)
-    tokens = [term + _COUNT_TAGS[times if times < 128 else 128] for term, times in counts.items()]
-    defined = symbols.names(data)
-    tokens += [f"{words.joined([name.decode()])}:{_DEFINES}" for name in defined]
-    tokens += {f"{term}:{_IN_DEFINITION}" for name in defined for term in words.split(name)}
-    return " ".join(tokens), sum(counts.values())
+    tokens = [term + _count_suffix(times) for term, times in counts.items()]
+    tokens += [f"{words.exact(name)}:{_DEFINES}" for name in defined]
+    tokens += {f"{term}:{_IN_DEFINITION}" for name in defined for term in words.split(name.encode())}
+    return _Entry(blob.key, " ".join(tokens), sum(counts.values()), stored)
 
 
 class Index:
-    """Holds at least the given blobs. `ids` and `lengths` cover those of them that are text."""
+    """Holds at least the given blobs. `ids`, by a blob's key, and `lengths`, by id, cover those that are text."""
 
-    def __init__(self, git: Git, oids: Collection[str], commit: str, progress: Progress) -> None:
-        self._git, self._oids, self._commit, self._progress = git, oids, commit, progress
+    def __init__(self, git: Git, blobs: Collection[Blob], commit: str, progress: Progress) -> None:
+        self._git = git
+        self._blobs = {blob.key: blob for blob in blobs}
+        self._commit = commit
+        self._progress = progress
         self._path = git.local_path("cache", _FILE)
         self.ids: dict[str, int] = {}
         self.lengths: dict[int, int] = {}
@@ -92,40 +137,70 @@ class Index:
         self._db = sqlite3.connect(path, timeout=120, isolation_level=None)
         self._db.executescript(f"PRAGMA synchronous=OFF; {_SCHEMA}")
         known = self._known()
-        if len(known) > 3 * len(self._oids) + SPARE_BLOBS:
+        if len(known) > 3 * len(self._blobs) + SPARE_BLOBS:
             raise sqlite3.DataError("the index is mostly of other commits")
-        if missing := [oid for oid in self._oids if oid not in known]:
+        if missing := [blob for key, blob in self._blobs.items() if key not in known]:
             self._add(missing)
             known = self._known()
-        usable = {oid: known[oid] for oid in self._oids if oid in known and known[oid][1]}
-        self.ids, self.lengths = {oid: row[0] for oid, row in usable.items()}, dict(usable.values())
+        self.ids = {}
+        self.lengths = {}
+        for key in self._blobs:
+            row, length = known.get(key, (0, 0))
+            if length:
+                self.ids[key] = row
+                self.lengths[row] = length
 
     def _known(self) -> dict[str, tuple[int, int]]:
-        return {oid: (row, length) for oid, row, length in self._db.execute("SELECT oid, id, length FROM blobs")}
+        """Each blob's id and length."""
+        return {key: (row, length) for key, row, length in self._db.execute("SELECT key, id, length FROM blobs")}
 
-    def _add(self, oids: list[str]) -> None:
-        self._git.fetch_missing(self._commit, oids)
-        blobs = self._git.read_many(oids, MAX_BLOB_BYTES + 1)
-        for batch in range(math.ceil(len(oids) / _BATCH)):
-            if len(oids) > 500:
-                self._progress(f"indexing {batch * _BATCH:,} of {len(oids):,} files")
-            self._insert([(b.oid, *(_tokens(b.data) if is_text(b.data) else ("", 0))) for b in islice(blobs, _BATCH)])
+    def _add(self, blobs: list[Blob]) -> None:
+        self._git.fetch_missing(self._commit, [blob.oid for blob in blobs])
+        entries = self._entries(blobs)
+        for done in range(0, len(blobs), _BATCH):
+            if len(blobs) > 500:
+                self._progress(f"indexing {done:,} of {len(blobs):,} files")
+            self._insert(list(islice(entries, _BATCH)))
 
-    def _insert(self, rows: Iterable[tuple[str, str, int]]) -> None:
+    def _entries(self, blobs: list[Blob]) -> Iterator[_Entry]:
+        by_oid: dict[str, list[Blob]] = {}
+        for blob in blobs:
+            by_oid.setdefault(blob.oid, []).append(blob)
+        for stored in self._git.read_many(by_oid, MAX_BLOB_BYTES + 1):
+            for blob in by_oid[stored.oid]:
+                yield _entry(blob, stored.data)
+
+    def _insert(self, entries: list[_Entry]) -> None:
         self._db.execute("BEGIN IMMEDIATE")
         with self._db:
             self._db.execute("INSERT INTO tokens (tokens, rank) VALUES ('hashsize', ?)", (32 * MIB,))
-            for oid, body, length in rows:
-                added = self._db.execute("INSERT OR IGNORE INTO blobs (oid, length) VALUES (?, ?)", (oid, length))
+            for key, tokens, length, stored_symbols in entries:
+                added = self._db.execute("INSERT OR IGNORE INTO blobs (key, length) VALUES (?, ?)", (key, length))
                 if added.rowcount:  # else another process has just added it
-                    self._db.execute("INSERT INTO tokens (rowid, body) VALUES (?, ?)", (added.lastrowid, body))
+                    self._db.execute("INSERT INTO tokens (rowid, body) VALUES (?, ?)", (added.lastrowid, tokens))
+                if stored_symbols:
+                    self._keep_symbols(key, stored_symbols)
+
+    def _keep_symbols(self, key: str, as_json: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO symbols (key, json) VALUES (?, ?)", (key, as_json))
+
+    def symbols(self, blob: Blob, data: bytes) -> list[Symbol]:
+        """Parses the blob only if that has not been done. A damaged or read-only index costs time, and no more."""
+        with contextlib.suppress(sqlite3.Error, ValueError, TypeError):
+            if kept := self._db.execute("SELECT json FROM symbols WHERE key = ?", (blob.key,)).fetchone():
+                return [Symbol(line, name, owner, Role(role)) for line, name, owner, role in json.loads(kept[0])]
+        parsed = symbols(blob.grammar, data)
+        with contextlib.suppress(sqlite3.Error):
+            self._keep_symbols(blob.key, json.dumps(parsed))
+        return parsed
 
     def postings(self, term: str) -> Postings:
-        """Raises `sqlite3.DatabaseError` if the index is damaged."""
+        """Raises `sqlite3.DatabaseError` or `LookupError` if the index is damaged."""
         query = "SELECT term, group_concat(doc) FROM postings WHERE term >= ? AND term <= ? GROUP BY term"
-        tagged = {
-            token[-1]: [row for row in map(int, rows.split(",")) if row in self.lengths]
-            for token, rows in self._db.execute(query, (f"{term}:0", f"{term}:z"))
-        }
-        defining, in_definitions = tagged.pop(_DEFINES, []), tagged.pop(_IN_DEFINITION, [])
-        return Postings({_COUNTS[ord(tag) - 97]: rows for tag, rows in tagged.items()}, defining, in_definitions)
+        by_tag = {}
+        for token, rows in self._db.execute(query, (f"{term}:0", f"{term}:z")):
+            by_tag[token[-1]] = [row for row in map(int, rows.split(",")) if row in self.lengths]
+        defining = by_tag.pop(_DEFINES, [])
+        in_definitions = by_tag.pop(_IN_DEFINITION, [])
+        by_count = {_COUNT_OF_TAG[tag]: rows for tag, rows in by_tag.items()}
+        return Postings(by_count, defining, in_definitions)

@@ -1,55 +1,119 @@
-"""Finds definitions by their shape, which is much the same across languages."""
+"""A file's definitions and tests: by its language's grammar, and where that fails, by the shape of its lines."""
 
-import re
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
 
-from gitforge.model.facts import Place
+from gitforge.languages.known import extension_of, language_of
+from gitforge.languages.language import Grammar
+from gitforge.survey import line_shapes, parsing
 from gitforge.text import one_line
 
-_MODIFIERS = (
-    r"(?:(?:export|default|declare|pub(?:\([a-z]+\))?|async|unsafe|public|private|protected|static|final"
-    r"|abstract|sealed|data|override) )*+"
-)
-_KEYWORDS = r"def|class|function\*?|(?:const )?fn|func(?: \([^)\n]*\))?|fun|struct|enum|trait|interface|type|record"
-# Each line start is a literal newline, which the regex engine can skip to.
-_DEFINITION = re.compile(
-    (
-        rf"\n(?:[ \t]*+{_MODIFIERS}(?:{_KEYWORDS}|macro_rules!) (\w++)(?=[ ]?[(<:={{;\[]| (?:extends|implements"
-        r"|struct|interface|func|where)\b|\r?\n)"
-        r"|(?:export |pub )?(?:const|let|var|static) (\w++)(?! = require)"
-        r"|([A-Z][A-Z0-9_]{2,}+) ?[:=]"
-        r"|(?:\w++\.)++(\w++) = (?:async )?function\b"
-        r"|[ \t]++(?:public|private|protected) [^=(;\n]{0,120}?(\w++)\("
-        r"|(?:  |\t)(?:  )?(?:(?:async|static|get|set) )*+(?!(?:if|for|while|switch|catch|return|function)\b)"
-        r"(\w++) ?\([^()\n'\"]*+\)(?:: [^\n{]++| )\{)"
-    ).encode()
-)
-_IMPL = re.compile(rb"\nimpl\b(?:[^\n{]* for |(?:<[^\n>]*>)? )(\w+)")
-_TEST_CASE = re.compile(rb"\n[ \t]*+(?:it|test)(?:\.\w+)?\((?:'([^'\n]+)'|\"([^\"\n]+)\"|`([^`\n]+)`)")
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 
-def names(data: bytes) -> set[bytes]:
-    return {b"".join(groups) for groups in _DEFINITION.findall(b"\n" + data)}
+class Role(StrEnum):
+    """All but `HELPER` are the captures of a `Grammar`'s query. Where two capture one name, the first here wins."""
+
+    TEST = "test"
+    CASE = "case"
+    FUNCTION = "function"
+    DEFINITION = "definition"
+    BLOCK = "block"
+    HELPER = "helper"  # defined inside a function
 
 
-def definitions(path: str, data: bytes, test_cases: bool = False) -> list[Place]:
-    """In the file's order, less helpers nested in a function. With `test_cases`, `test("…")` counts as one."""
-    data = b"\n" + data
-    matches = [*_DEFINITION.finditer(data), *(_TEST_CASE.finditer(data) if test_cases else ())]
-    matches += _IMPL.finditer(data) if path.endswith(".rs") else ()
-    found, line, counted = [], 0, 0
-    open_: list[tuple[int, str, bool]] = []  # indent, name, and whether it is a Python function
-    for match in sorted(matches, key=re.Match.start):
-        start = match.start() + 1
-        line, counted = line + data.count(b"\n", counted, start), start
-        head, name = match[0][1:].lstrip(), match[match.lastindex or 0].decode(errors="replace")
-        indent = len(match[0]) - len(head)
-        while open_ and open_[-1][0] >= indent:
-            open_.pop()
-        if not (open_ and open_[-1][2]):
-            owner = open_[-1][1] if open_ else ""
-            found += [] if match.re is _IMPL else [Place(path, line, name, owner=owner)]
-            open_.append((indent, name, head.startswith((b"def ", b"async def "))))
-    return found
+class Symbol(NamedTuple):
+    line: int
+    name: str
+    owner: str
+    role: Role
+
+
+class _Captured(NamedTuple):
+    start: int  # of the whole, in bytes
+    end: int
+    symbol: Symbol
+
+
+def grammar_of(path: str) -> Grammar | None:
+    for grammar in language_of(path).grammars:
+        if extension_of(path) in grammar.extensions.split():
+            return grammar
+    return None
+
+
+def symbols(grammar: Grammar | None, data: bytes) -> list[Symbol]:
+    """In the file's order."""
+    if grammar is None or not data:
+        return _guessed(data)
+    data = data.decode(errors="replace").encode()
+    parsed = parsing.parse(grammar, data)
+    if parsed is None:
+        return _guessed(data)
+    known = _with_owners(_captured(parsed.matches, data))
+    if parsed.has_errors:  # an error can hide definitions, even far from itself
+        taken_lines = {symbol.line for symbol in known}
+        known += [symbol for symbol in _guessed(data) if symbol.line not in taken_lines]
+    return sorted(known, key=lambda symbol: symbol.line)
+
+
+def _captured(matches: list[parsing.Match], data: bytes) -> list[_Captured]:
+    """One for each name, with outer ones before those inside them."""
+    by_name: dict[int, _Captured] = {}
+    for role in Role:
+        for match in matches:
+            if role not in match:
+                continue
+            whole = match[role][0]
+            name = match["name"][0]
+            owner = _text(match["owner"][0], data) if "owner" in match else ""
+            symbol = Symbol(name.start_point[0] + 1, _text(name, data), owner, role)
+            by_name.setdefault(name.start_byte, _Captured(whole.start_byte, whole.end_byte, symbol))
+    return sorted(by_name.values(), key=lambda captured: (captured.start, -captured.end))
+
+
+def _text(node: "Node", data: bytes) -> str:
+    """On one line, and less a title's quotes."""
+    text = data[node.start_byte : node.end_byte].decode(errors="replace")
+    if text.startswith(("'", '"', "`")) and text.endswith(text[0]):
+        text = text[1:-1]
+    return " ".join(text.split()) if "\n" in text else text
+
+
+def _with_owners(captured: list[_Captured]) -> list[Symbol]:
+    owned = []
+    around: list[_Captured] = []
+    for start, end, symbol in captured:
+        # Two names that share a declaration do not own each other.
+        while around and (around[-1].end <= start or (around[-1].start, around[-1].end) == (start, end)):
+            around.pop()
+        if around:
+            symbol = _inside(around[-1].symbol, symbol)
+        around.append(_Captured(start, end, symbol))
+        if symbol.role != Role.BLOCK and symbol.name:
+            owned.append(symbol)
+    return owned
+
+
+def _inside(outer: Symbol, symbol: Symbol) -> Symbol:
+    role = symbol.role
+    if outer.role in (Role.FUNCTION, Role.TEST, Role.HELPER) and role in (Role.FUNCTION, Role.DEFINITION):
+        role = Role.HELPER
+    return Symbol(symbol.line, symbol.name, symbol.owner or outer.name, role)
+
+
+def _guessed(data: bytes) -> list[Symbol]:
+    """Owners are told by indentation."""
+    guessed = []
+    around: list[line_shapes.Guess] = []
+    for guess in line_shapes.guesses(data):
+        while around and around[-1].indent >= guess.indent:
+            around.pop()
+        owner = around[-1].name if around else ""
+        guessed.append(Symbol(guess.line, guess.name, owner, Role.CASE if guess.is_case else Role.DEFINITION))
+        around.append(guess)
+    return guessed
 
 
 def signature(data: bytes, line: int) -> str:

@@ -17,6 +17,9 @@ from gitforge.verdict.scratch import Scratch, scratch
 DEFAULT_TIMEOUT = 1800
 
 _NO_FILE = Entry("0", "0" * 40)
+_SUBMODULE = "160000"
+_IDENTITY = ("-c", "user.name=git-forge", "-c", "user.email=git-forge@localhost")
+_PLAIN_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
 _SETTINGS = {"core.autocrlf": "false", "core.fsmonitor": "false", "gc.auto": "0"}
 
 
@@ -38,7 +41,8 @@ def _as_environment(settings: Mapping[str, str]) -> dict[str, str]:
 def _clone(source: Git, commit: str, folder: Path) -> Git:
     """Borrows the objects as `clone --shared` does, but copies no refs and has no remote to push to."""
     folder.mkdir(parents=True, exist_ok=True)
-    clone, common = source.at(str(folder)), Path(source.layout.common_dir)
+    clone = source.at(str(folder))
+    common = Path(source.layout.common_dir)
     unhooked = Git(str(folder), source.neutral_env | _as_environment(_hooks_off(source)))
     unhooked.text("init", "-q", "--template=", f"--object-format={source.layout.object_format}")
     (folder / ".git/objects/info/alternates").write_bytes(lines_in([str(common / "objects")]))
@@ -50,24 +54,35 @@ def _clone(source: Git, commit: str, folder: Path) -> Git:
         entries = source.files(commit)
         source.fetch_missing(commit, (entry.oid for entry in entries.values()))
         clone.text("checkout", "-q", "--detach", commit)
-        for path in (path for path, entry in entries.items() if entry.mode == "160000"):
-            inner = (home / path for home in dependencies.homes(source) if (home / path / ".git").exists())
-            if module := next(inner, None):
-                _clone(source.at(str(module)), entries[path].oid, folder / path)
+        for path, entry in entries.items():
+            if entry.mode == _SUBMODULE:
+                _clone_submodule(source, path, entry.oid, folder)
     return clone
+
+
+def _clone_submodule(source: Git, path: str, commit: str, folder: Path) -> None:
+    """From the first of the user's checkouts that has it, if any does."""
+    for home in dependencies.homes(source):
+        if (home / path / ".git").exists():
+            _clone(source.at(str(home / path)), commit, folder / path)
+            return
 
 
 class Checkout:
     def __init__(
         self, git: Git, commit: str, place: Scratch, setup: Sequence[str], log_folder: Path, progress: Progress
     ) -> None:
-        self.source, self.commit, self.root = git, commit, place.folder / "checkout"
+        self.source = git
+        self.commit = commit
+        self.root = place.folder / "checkout"
         self._scratch = place
-        self._first = commit
-        self._setup, self._logs, self._progress = list(setup), log_folder, progress
+        self._first_commit = commit
+        self._setup = list(setup)
+        self._log_folder = log_folder
+        self._progress = progress
         self.git = _clone(git, commit, self.root)
         self._files = git.files(commit) if commit else {}
-        self.env = dependencies.environment(git, self.root, self._files, self._setup)
+        self.env = dependencies.environment(git, self.root, self._files, has_setup=bool(setup))
         self._lent: list[str] = []
 
     def prepare(self) -> None:
@@ -88,7 +103,7 @@ class Checkout:
         self._progress(f"{name}: {shown or command}")
         logs.prune(Path(self.source.local_path("logs")))
         timeout = self.source.number("forge.timeout", DEFAULT_TIMEOUT)
-        log = self._logs / (re.sub(r"[^\w.-]+", "-", name) + f".{os.getpid()}.log")
+        log = self._log_folder / (re.sub(r"[^\w.-]+", "-", name) + f".{os.getpid()}.log")
         return shell.Shell(self._scratch, self.root, self.env, timeout, self._progress).run(command, log, question)
 
     def restore(self) -> None:
@@ -98,22 +113,25 @@ class Checkout:
 
     def put_back(self, changes: Iterable[Change]) -> None:
         """Goes on in the same folder, from the first commit with just these changes undone."""
-        self.commit = self._first
+        self.commit = self._first_commit
         self.restore()
-        # Removals come first: a file may be giving way to a folder of its name.
-        ordered = sorted(changes, key=lambda change: bool(change.old))
-        self.source.preload(change.old.oid for change in ordered if change.old)  # a partial clone fetches them
-        records = (f"{' '.join(change.old or _NO_FILE)}\t{change.path}\0" for change in ordered)
-        self.git.text("update-index", "-z", "--index-info", stdin=to_bytes("".join(records)))
-        identity = ("-c", "user.name=git-forge", "-c", "user.email=git-forge@localhost")
-        without = self.git.text(
-            *identity, "commit-tree", "-p", self.commit, "-m", "Without the change", self.git.text("write-tree")
-        )
-        self.git.text("reset", "-q", self.commit)
-        self.commit = without
+        self.commit = self._commit_without(changes)
         self.restore()
         if self._setup:  # it may build from the files that have just changed
             self.set_up()
+
+    def _commit_without(self, changes: Iterable[Change]) -> str:
+        # Removals come first: a file may be giving way to a folder of its name.
+        ordered = sorted(changes, key=lambda change: bool(change.old))
+        self.source.preload(change.old.oid for change in ordered if change.old)  # a partial clone fetches them
+        records = ""
+        for change in ordered:
+            entry = change.old or _NO_FILE
+            records += f"{entry.mode} {entry.oid}\t{change.path}\0"
+        self.git.text("update-index", "-z", "--index-info", stdin=to_bytes(records))
+        tree = self.git.text("write-tree")
+        self.git.text("reset", "-q", self.commit)
+        return self.git.text(*_IDENTITY, "commit-tree", "-p", self.commit, "-m", "Without the change", tree)
 
     def snapshot(self, hidden: Iterable[str] = ()) -> str:
         """The files as they are now, as a tree in the user's repository. The clone's own .git plays no part."""
@@ -125,12 +143,12 @@ class Checkout:
             "GIT_INDEX_FILE": str(index),
         }
         git = Git(str(self.root), self.source.neutral_env | pointers | _as_environment(_hooks_off(self.source)))
-        plain = [word for key in ("sparseCheckout", "splitIndex", "fsmonitor") for word in ("-c", f"core.{key}=false")]
-        git.text(*plain, "read-tree", self.commit or EMPTY_TREE)
+        git.text(*_PLAIN_INDEX, "read-tree", self.commit or EMPTY_TREE)
         left_out = [f":(exclude,literal){path}" for path in (*self._lent, *hidden)]
-        caches = [f":(exclude,glob)**/{name}/**" for name in ("__pycache__", "node_modules", ".pytest_cache")]
-        listed = git.text(*plain, "ls-files", "-zmdo", "--exclude-standard", "--", ".", *left_out, *caches)
-        git.text(*plain, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=to_bytes(listed))
+        caches = [f":(exclude,glob)**/{name}/**" for name in dependencies.CACHES]
+        listed = git.text(*_PLAIN_INDEX, "ls-files", "-zmdo", "--exclude-standard", "--", ".", *left_out, *caches)
+        update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+        git.text(*_PLAIN_INDEX, *update, stdin=to_bytes(listed))
         return git.text("write-tree")
 
 

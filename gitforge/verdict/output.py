@@ -3,49 +3,16 @@
 import re
 
 from gitforge import secrets
+from gitforge.languages.known import LANGUAGES, any_of
 from gitforge.text import as_seen
 from gitforge.verdict.shell import Ran
 
-_FAILED = re.compile(
-    "|".join(
-        (
-            r"^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$",  # pytest
-            r"^(?:FAIL|ERROR): (\S+) \((?!unittest\.loader)",  # unittest
-            r"^\s*not ok \d+ (?:- )?(.+?)(?: #.*)?$",  # TAP
-            r"^\s*✖ (?!failing tests)(.+?) \([\d.]+m?s\)$",  # node:test
-            r"^\s*● (?!Test suite failed|Console)(.+)$",  # jest
-            r"^\s*FAIL .*?\S+ > (.+)$",  # vitest
-            r"^\s{4,}\d+\) (.+)$",  # mocha
-            r"^\s*--- FAIL: (\S+)",  # go
-            r"^test (.+?) \.\.\. FAILED$",  # cargo
-            r"^\[ERROR\] (\S+?)(?: --)? +Time elapsed.*<<<",  # maven
-            r"^(\S+ > .+) FAILED$",  # gradle
-            r"^rspec \S+ # (.+)$",
-        )
-    ),
-    re.MULTILINE,
-)
-_FILE = re.compile(r"\.[cm]?[jt]sx?$")
-_NOT_LOADED = re.compile(
-    r"ImportError|ModuleNotFoundError|errors? during collection|SyntaxError|Cannot find (?:module|package)"
-    r"|ERR_MODULE_NOT_FOUND|Failed to (?:resolve import|load url)|Failed Suites|Test suite failed to run"
-    r"|\[(?:build|setup) failed\]|could not compile|COMPILATION ERROR|Compilation failed|LoadError"
-)
-_NO_RUNNER = re.compile(r"(?m)^\S*python[\d.]*: No module named|npx canceled due to missing packages|^ERROR: usage: ")
-# For each runner: what shows that it spoke, and what shows that at least one test really ran.
-_SUMMARIES = (
-    (
-        r"(?m)^(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected|xfailed)\b).* in [\d.]+s",
-        r"\d+ (?:passed|failed|errors?)\b",
-    ),
-    (r"(?m)^Ran \d+ tests? in ", r"Ran (?!0 )(\d+) tests? in .*\s+(?!\s*OK \(skipped=\1\))"),
-    (r"(?m)^[#ℹ] pass \d", r"(?m)^[#ℹ] (?:pass|fail) [1-9]"),
-    (r"\[no test files\]|no tests to run", r"(?m)^(?:ok\s(?!.*no tests to run)|FAIL)"),
-    (r"(?m)^test result: ", r"(?m)^test result: .*\b[1-9]\d* (?:passed|failed)"),
-    (r"No tests? (?:files )?found|(?m:^\s*Tests:? +\d+ (?:skipped|todo))", r"\d+ (?:passed|failed)"),
-    (r"(?m)^\s+0 passing", r"\d+ failing"),
-    (r"No tests to run\.|Tests run: 0,", r"Tests run: [1-9]"),
-)
+_OUTPUTS = [language.output for language in LANGUAGES]
+_FAILED = re.compile(any_of(failure for output in _OUTPUTS for failure in output.failures), re.MULTILINE)
+_FILE = re.compile(any_of(output.file_as_test for output in _OUTPUTS))
+_NOT_LOADED = re.compile(any_of(output.not_loaded for output in _OUTPUTS))
+_NO_RUNNER = re.compile(any_of(output.no_runner for output in _OUTPUTS), re.MULTILINE)
+_SUMMARIES = [summary for output in _OUTPUTS for summary in output.summaries]
 
 
 def _plain(ran: Ran) -> str:

@@ -1,15 +1,12 @@
 """Finds the Python that the user works with, and asks it where it keeps things."""
 
 import json
-import shutil
-import subprocess
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from gitforge.files import data_file
-
-_ANSWER_SECONDS = 30
+from gitforge.languages.language import Loan
 
 
 class Interpreter(NamedTuple):
@@ -29,44 +26,36 @@ class Interpreter(NamedTuple):
         return self.version.rpartition(".")[0]
 
 
-def environments(projects: Sequence[Path], env: Mapping[str, str]) -> Iterator[Path]:
+def environments(projects: Sequence[Path], loan: Loan) -> Iterator[Path]:
     """Those of these folders, then the active one, then Poetry's."""
-    return (prefix for prefix in _places(projects, env) if (prefix / "bin/python").exists())
+    return (prefix for prefix in _places(projects, loan) if (prefix / "bin/python").exists())
 
 
-def _places(projects: Sequence[Path], env: Mapping[str, str]) -> Iterator[Path]:
+def _places(projects: Sequence[Path], loan: Loan) -> Iterator[Path]:
     for project in projects:
         yield project / ".venv"
         yield project / "venv"
-        if named_for_uv := env.get("UV_PROJECT_ENVIRONMENT"):
+        if named_for_uv := loan.variables.get("UV_PROJECT_ENVIRONMENT"):
             yield project / named_for_uv
-    if active := env.get("VIRTUAL_ENV"):
+    if active := loan.variables.get("VIRTUAL_ENV"):
         yield Path(active).absolute()
     for project in projects:
-        if (project / "poetry.lock").exists() and (cached := _ask(["poetry", "env", "info", "--path"], project, env)):
+        if not (project / "poetry.lock").exists():
+            continue
+        if cached := loan.ask(["poetry", "env", "info", "--path"], project):
             yield Path(cached)
 
 
-def on_path(folder: Path, env: Mapping[str, str]) -> Interpreter | None:
+def on_path(loan: Loan) -> Interpreter | None:
     """Asks from the user's own folder, where pyenv and its like choose a version."""
+    folder = loan.homes[0] if loan.homes else loan.root
     for name in ("python3", "python"):
-        executable = shutil.which(name, path=env["PATH"])
+        executable = loan.which(name)
         if executable is None:
             continue
-        answer = _ask([executable, str(data_file("describe_python.py.txt"))], folder, env)
+        answer = loan.ask([executable, str(data_file("describe_python.py.txt"))], folder)
         try:
             return Interpreter(**json.loads(answer))
         except (ValueError, TypeError):
             continue
     return None
-
-
-def _ask(command: list[str], folder: Path, env: Mapping[str, str]) -> str:
-    """The last line that a command prints, or nothing if it fails."""
-    try:
-        printed = subprocess.check_output(
-            command, cwd=folder, env=env, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=_ANSWER_SECONDS
-        )
-    except (OSError, subprocess.SubprocessError):
-        return ""
-    return printed.decode(errors="surrogateescape").strip().rpartition("\n")[2]

@@ -9,8 +9,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from gitforge.verdict import launchers
-from gitforge.verdict.interpreter import Interpreter
+from gitforge.languages.python import launchers
+from gitforge.languages.python.interpreter import Interpreter
 
 # Python reads .pth files in the order of their names, and the overlay's own editable installs must come first.
 _BORROWING_FILE = "zz-git-forge.pth"

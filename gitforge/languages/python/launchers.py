@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
-from gitforge.verdict.interpreter import Interpreter
+from gitforge.languages.python.interpreter import Interpreter
 
 # Installers name the interpreter on the first line or, if its path is long or has spaces, on a second line for sh.
 _SHEBANG = re.compile(

@@ -1,0 +1,66 @@
+"""Go."""
+
+from gitforge.languages.language import (
+    Commands,
+    Dependencies,
+    Files,
+    Grammar,
+    Language,
+    Loan,
+    Output,
+    Summary,
+    Surroundings,
+    Tests,
+    runner_in,
+)
+from gitforge.model.facts import Runner
+from gitforge.model.paths import folder_of
+
+_SYMBOLS = """
+(function_declaration name: (_) @name) @function
+(method_declaration name: (_) @name) @function
+(type_spec name: (_) @name) @definition
+(type_alias name: (_) @name) @definition
+(source_file (const_declaration (const_spec (identifier) @name) @definition))
+(source_file (var_declaration (var_spec (identifier) @name) @definition))
+(source_file (var_declaration (var_spec_list (var_spec (identifier) @name) @definition)))
+"""
+
+
+def _runner(around: Surroundings) -> Runner | None:
+    modules = around.manifests("go.mod")
+    if not modules:
+        return None
+    nearest = modules[0].path
+    return runner_in(
+        folder_of(nearest), "go test", selection="{changed_packages}", everything="go test ./...", source=nearest
+    )
+
+
+def _lend(loan: Loan) -> None:
+    loan.variables["GOBIN"] = str(loan.tools / "bin")
+
+
+LANGUAGE = Language(
+    name="go",
+    extensions="go",
+    grammars=(Grammar("go", "tree_sitter_go.language", _SYMBOLS),),
+    runner=_runner,
+    files=Files(
+        tests=r"_(test|spec)\.go$",
+        generated=r"\.pb\.go$|^go\.sum$",
+        settings=r"\.mod$",
+        manifests=("go.mod",),
+        entry_stems=("main",),
+    ),
+    tests=Tests(first="**/*_test.go", skip_marks=r"\bt\.Skip"),
+    commands=Commands(file_runners="go test", build_tools="go", options=r"-run|-race|-count=\d+"),
+    output=Output(
+        failures=(r"^\s*--- FAIL: (\S+)",),
+        not_loaded=r"\[(?:build|setup) failed\]",
+        summaries=(
+            Summary(spoke=r"\[no test files\]|no tests to run", tested=r"(?m)^(?:ok\s(?!.*no tests to run)|FAIL)"),
+        ),
+    ),
+    dependencies=Dependencies(pointers=("GOWORK",), lend=_lend),
+)

@@ -1,0 +1,74 @@
+"""Java, and the languages that share its build tools: Kotlin, Scala and Groovy."""
+
+import os
+
+from gitforge.languages.language import (
+    Commands,
+    Files,
+    Grammar,
+    Language,
+    Output,
+    Summary,
+    Surroundings,
+    Tests,
+    runner_in,
+)
+from gitforge.model.facts import Runner
+from gitforge.model.paths import folder_of, name_of
+
+_SYMBOLS = r"""
+(class_declaration name: (_) @name) @definition
+(interface_declaration name: (_) @name) @definition
+(enum_declaration name: (_) @name) @definition
+(record_declaration name: (_) @name) @definition
+(annotation_type_declaration name: (_) @name) @definition
+(constructor_declaration name: (_) @name) @function
+(method_declaration name: (_) @name) @function
+
+(method_declaration
+  (modifiers [(marker_annotation name: (_) @mark) (annotation name: (_) @mark)])
+  name: (_) @name
+  (#match? @mark "\\b(Test|ParameterizedTest|RepeatedTest|TestFactory|TestTemplate)$")) @test
+"""
+
+
+def _runner(around: Surroundings) -> Runner | None:
+    manifests = around.manifests("pom.xml", "build.gradle", "build.gradle.kts")
+    if not manifests:
+        return None
+    outermost = manifests[-1].path
+    root = folder_of(outermost)
+    if name_of(outermost) == "pom.xml":
+        maven = "./mvnw" if around.has(os.path.join(root, "mvnw")) else "mvn"
+        selection = "-Dtest={changed_classes} -Dsurefire.failIfNoSpecifiedTests=false"
+        return runner_in(root, f"{maven} -B test", selection=selection, source=outermost)
+    gradle = "./gradlew" if around.has(os.path.join(root, "gradlew")) else "gradle"
+    return runner_in(root, f"{gradle} test", source=outermost)
+
+
+LANGUAGE = Language(
+    name="java",
+    extensions="java kt kts scala groovy",
+    grammars=(Grammar("java", "tree_sitter_java.language", _SYMBOLS),),
+    runner=_runner,
+    files=Files(
+        tests=r"[a-z0-9](Tests?|IT)\.(java|kt|scala)$",
+        settings=r"\.(gradle|properties)$",
+        manifests=("pom.xml", "build.gradle"),
+    ),
+    tests=Tests(first="src/test/**", skip_marks=r"@(?:Disabled|Ignore)\b"),
+    commands=Commands(
+        file_runners="mvnw?|gradlew?",
+        build_tools=r"mvn|gradle|\./gradlew|\./mvnw",
+        target_tools="mvn|gradle",
+        options=r"-Dtest=[\w.,#*]+",
+    ),
+    output=Output(
+        failures=(
+            r"^\[ERROR\] (\S+?)(?: --)? +Time elapsed.*<<<",  # Maven
+            r"^(\S+ > .+) FAILED$",  # Gradle
+        ),
+        not_loaded="COMPILATION ERROR|Compilation failed",
+        summaries=(Summary(spoke=r"No tests to run\.|Tests run: 0,", tested="Tests run: [1-9]"),),
+    ),
+)

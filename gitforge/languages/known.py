@@ -1,0 +1,45 @@
+"""The languages that we know."""
+
+from collections.abc import Iterable
+
+from gitforge.languages import c, go, java, javascript, others, python, ruby, rust, shell
+from gitforge.languages.language import Language
+
+LANGUAGES = (
+    python.LANGUAGE,
+    javascript.LANGUAGE,
+    go.LANGUAGE,
+    rust.LANGUAGE,
+    java.LANGUAGE,
+    ruby.LANGUAGE,
+    c.LANGUAGE,
+    shell.LANGUAGE,
+    others.LANGUAGE,
+)
+
+BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}
+ENTRY_STEMS = frozenset(stem for language in LANGUAGES for stem in language.files.entry_stems)
+MODULE_SUFFIXES = tuple(language.files.module_suffix for language in LANGUAGES if language.files.module_suffix)
+
+_UNKNOWN = Language(name="", extensions="")
+_NOTHING = "(?!)"
+
+
+def extension_of(path: str) -> str:
+    return path.rpartition(".")[2].lower()
+
+
+def language_of(path: str) -> Language:
+    """A file in no language of ours gets one with no name, and with every default."""
+    return BY_EXTENSION.get(extension_of(path), _UNKNOWN)
+
+
+def any_of(patterns: Iterable[str]) -> str:
+    """One pattern that matches what any of these does."""
+    alternatives = "|".join(pattern for pattern in patterns if pattern)
+    return f"(?:{alternatives or _NOTHING})"
+
+
+# These serve projects in any language.
+TASK_RUNNER = "make|just"
+BUILD_TOOL = any_of([TASK_RUNNER, *(language.commands.build_tools for language in LANGUAGES)])

@@ -1,0 +1,158 @@
+"""The shape of a language.
+
+Every pattern is a regular expression kept as text, and an empty one matches nothing. Its user joins it with those of
+the other languages and compiles it when it is needed. The push gate reads these files, so they import nothing slow.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+from gitforge.model.facts import Runner
+from gitforge.model.proof_commands import in_folder
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
+
+class Grammar(NamedTuple):
+    """A tree-sitter grammar, and the query that finds a file's symbols with it.
+
+    Each pattern of the query captures a `@name`, and the whole of what it names as one of these:
+
+    - `@definition`: a class, a type, a constant. It owns the definitions inside it.
+    - `@function`: a definition too, but those inside it are only its helpers.
+    - `@test`: a function that is marked as a test. One whose name starts with "test" needs no mark.
+    - `@case`: a test that has a title in place of a name, as in `it("adds")`.
+    - `@block`: no definition, but the owner of those inside it, as is Rust's `impl`.
+
+    It may capture an `@owner` too, where that is not what lies around it.
+    """
+
+    extensions: str  # separated by spaces
+    loader: str  # the function that returns the grammar, as `module.function`
+    query: str
+
+
+class Files(NamedTuple):
+    """What a path says of a file. These are searched for in the file's name, but for `vendored`."""
+
+    tests: str = ""  # what a runner takes as a test, wherever it lies
+    test_support: str = ""  # what belongs to the tests without being one
+    generated: str = ""  # in lower case
+    settings: str = ""  # in lower case
+    vendored: str = ""  # the whole name of a folder of other people's code
+    manifests: tuple[str, ...] = ()  # the names that make a folder a package
+    entry_stems: tuple[str, ...] = ()  # the stems of files that stand for their folder
+    module_suffix: str = ""  # if `a.b` names a file, what follows `a/b`
+
+
+class Tests(NamedTuple):
+    """How tests are written."""
+
+    first: str = "tests/**"  # where a package with none would put one, as a pattern of bounds
+    any_name: bool = False  # whether a file in a folder of tests is run, whatever its name
+    only_marked: bool = False  # whether a name that starts with "test" says nothing
+    skip_marks: str = ""  # on a line that turns a test off, or all the others
+    inline: Callable[[bytes], set[bytes]] | None = None  # if source files hold tests: the lines of those
+
+
+class Commands(NamedTuple):
+    """How its tools are spelled. Whatever these match may be drafted as a proof from a stranger's report."""
+
+    file_runners: str = ""  # whole words that show a command to take only this language's files
+    tests: str = ""  # the start of a command that runs tests
+    checks: str = ""  # the start of any other command that only checks
+    build_tools: str = ""  # programs with `test`, `check` or the like as a subcommand
+    target_tools: str = ""  # those of them to which every bare word is one more thing to do
+    launchers: str = ""  # what may stand before a command, to run it among the project's dependencies
+    launcher_options: str = ""  # what a drafted proof may have after one of those
+    variables: str = ""  # the names of those that a drafted proof may set
+    options: str = ""  # those that only choose tests or shape the output
+
+
+class Summary(NamedTuple):
+    spoke: str  # shows that this runner gave its summary
+    tested: str  # shows that at least one test really ran
+
+
+class Output(NamedTuple):
+    """What its test runners print."""
+
+    failures: tuple[str, ...] = ()  # a line for a failed test, with the test's name as the only group
+    file_as_test: str = ""  # in such a name, if it is that of a whole file
+    not_loaded: str = ""  # the code did not compile or import
+    no_runner: str = ""  # the runner is not installed, or did not understand its arguments
+    summaries: tuple[Summary, ...] = ()
+
+
+class Loan(Protocol):
+    """A throwaway checkout's environment, while it is being made."""
+
+    root: "Path"  # the checkout; the folder around it goes when it does
+    tools: "Path"  # a prefix, for what would be installed for the whole account
+    homes: "list[Path]"  # the user's own checkouts, the current one first
+    has_setup: bool  # whether the plan builds what the user's checkout would have lent
+    inherited: Mapping[str, str]  # the user's variables
+    variables: dict[str, str]  # the checkout's variables, but for PATH
+    own_path: list[str]  # the start of PATH: the throwaway's programs
+    lent_path: list[str]  # the rest of PATH: the user's programs
+
+    def ask(self, command: list[str], folder: "Path") -> str:
+        """Runs one of the user's programs. The last line that it prints, or nothing if it fails."""
+
+    def which(self, program: str) -> str | None:
+        """Looks among the user's programs."""
+
+    def packages(self, *manifests: str) -> list[str]:
+        """The root, and the folders with a manifest that are not just fixtures."""
+
+    def is_tracked(self, folder: "Path") -> bool: ...
+
+
+class Dependencies(NamedTuple):
+    """What a throwaway checkout borrows from the user's, and how it is kept from writing there."""
+
+    pointers: tuple[str, ...] = ()  # variables to drop, since they would lead a tool to the user's folders
+    programs: tuple[str, ...] = ()  # folders of the checkout to put on PATH
+    copied: Callable[[Collection[str]], Iterable[str]] | None = None  # given the commit's files, the ignored paths
+    lend: Callable[[Loan], None] | None = None  # changes the environment
+    caches: tuple[str, ...] = ()  # folders that running the code leaves, and that are never part of the work
+
+
+class Manifest(NamedTuple):
+    path: str
+    text: str
+
+
+class Surroundings(Protocol):
+    """A commit, as seen from the file whose tests are to be run."""
+
+    def manifests(self, *names: str) -> list[Manifest]:
+        """The files of these names in its folder or above, nearest first."""
+
+    def tests(self) -> list[str]:
+        """All the runnable tests in its language."""
+
+    def starting_with(self, *prefixes: str) -> list[str]: ...
+
+    def has(self, path: str) -> bool: ...
+
+    def text(self, path: str) -> str: ...
+
+
+class Language(NamedTuple):
+    name: str
+    extensions: str  # separated by spaces
+    grammars: tuple[Grammar, ...] = ()  # an extension with none has its symbols guessed from the shape of its lines
+    runner: Callable[[Surroundings], Runner | None] | None = None  # learns how the tests are run
+    files: Files = Files()
+    tests: Tests = Tests()
+    commands: Commands = Commands()
+    output: Output = Output()
+    dependencies: Dependencies = Dependencies()
+
+
+def runner_in(folder: str, command: str, *, source: str, selection: str = "", everything: str = "") -> Runner:
+    """The `selection` follows the command to pick the changed tests. Without it, the command runs `everything`."""
+    changed = f"{command} {selection}".strip()
+    return Runner(in_folder(folder, changed), in_folder(folder, everything or command), source)

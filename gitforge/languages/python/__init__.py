@@ -1,0 +1,133 @@
+"""Python. The other files of this folder lend a checkout the user's environment."""
+
+import os
+import re
+from collections.abc import Collection
+
+from gitforge.languages.language import (
+    Commands,
+    Dependencies,
+    Files,
+    Grammar,
+    Language,
+    Loan,
+    Manifest,
+    Output,
+    Summary,
+    Surroundings,
+    Tests,
+    runner_in,
+)
+from gitforge.model.facts import Runner
+from gitforge.model.paths import folder_of, name_of
+
+_SYMBOLS = """
+(function_definition name: (_) @name) @function
+(class_definition name: (_) @name) @definition
+(type_alias_statement left: (type [(identifier) @name (generic_type (identifier) @name)])) @definition
+(module (expression_statement (assignment left: (identifier) @name) @definition)
+  (#match? @name "^[A-Z][A-Z0-9_]{2,}$"))
+"""
+_SETTINGS = ("pytest.ini", "pyproject.toml", "setup.cfg", "tox.ini", "setup.py", "manage.py")
+_IMPORTS_UNITTEST = r"(?m)^(import|from) unittest\b(?!\.mock| import mock)"
+
+
+def _runner(around: Surroundings) -> Runner | None:
+    manifests = around.manifests(*_SETTINGS)
+    tests = around.tests()
+    home = _home(manifests, tests)
+    if source := _names_pytest(around, manifests):
+        return runner_in(home, "pytest", selection="{changed_tests}", source=source)
+    for manifest in manifests:
+        if name_of(manifest.path) == "manage.py":
+            return runner_in(folder_of(manifest.path), "python manage.py test", source=manifest.path)
+    if not tests:
+        return None
+    if all(re.search(_IMPORTS_UNITTEST, around.text(test)) for test in tests[:5]):
+        start = folder_of(tests[0]).removeprefix(f"{home}/") or "."
+        discover = f"python3 -m unittest discover -s {start}"
+        return runner_in(home, "python3 -m unittest", selection="{changed_tests}", everything=discover, source=tests[0])
+    return runner_in(home, "pytest", selection="{changed_tests}", source=tests[0])
+
+
+def _home(manifests: list[Manifest], tests: list[str]) -> str:
+    """A package of a monorepo runs its own tests; one whose tests lie elsewhere runs from the root."""
+    package = folder_of(manifests[0].path) if manifests else ""
+    if any(test.startswith(f"{package}/") for test in tests):
+        return package
+    return ""
+
+
+def _names_pytest(around: Surroundings, manifests: list[Manifest]) -> str | None:
+    """The first file to show that the project uses pytest."""
+    paths = [manifest.path for manifest in manifests]
+    paths += around.starting_with(".github/workflows/", ".gitlab-ci", "requirements")
+    for path in paths:
+        if path.endswith("pytest.ini") or "pytest" in around.text(path):
+            return path
+    return None
+
+
+def _version_files(files: Collection[str]) -> list[str]:
+    """setuptools-scm and hatch-vcs write these when they install a package."""
+    return [os.path.join(folder_of(path), "_version.py") for path in files if name_of(path) == "__init__.py"]
+
+
+def _lend(loan: Loan) -> None:
+    from gitforge.languages.python import environment  # too slow to load for the push gate
+
+    environment.lend(loan)
+
+
+LANGUAGE = Language(
+    name="python",
+    extensions="py pyi pyx",
+    grammars=(Grammar("py pyi", "tree_sitter_python.language", _SYMBOLS),),
+    runner=_runner,
+    files=Files(
+        tests=r"^(test_.+|tests?|.+_tests?|unittest_.+)\.py$",
+        test_support=r"^conftest\.py\Z",
+        generated=r"_pb2\.py$",
+        settings=r"^(requirements|constraints).*\.txt$",
+        vendored="site-packages",
+        manifests=("pyproject.toml", "setup.py"),
+        entry_stems=("__init__",),
+        module_suffix=".py",
+    ),
+    tests=Tests(
+        skip_marks=(
+            r"mark\.(?:skip|xfail)|\bpytest\.(?:[sS]kip|todo)|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\("
+        ),
+    ),
+    commands=Commands(
+        file_runners=r"pytest|py\.test|unittest",
+        tests="pytest|tox|nox|unittest",
+        checks=r"ruff|mypy|python3? manage\.py test",
+        launchers="(?:uv|poetry|pdm) run|python3? -m",
+        variables="PYTHONPATH",
+    ),
+    output=Output(
+        failures=(
+            r"^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$",  # pytest
+            r"^(?:FAIL|ERROR): (\S+) \((?!unittest\.loader)",  # unittest
+        ),
+        not_loaded="ImportError|ModuleNotFoundError|errors? during collection|SyntaxError",
+        no_runner=r"^\S*python[\d.]*: No module named|^ERROR: usage: ",
+        summaries=(
+            Summary(  # pytest
+                spoke=r"(?m)^(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected|xfailed)\b).* in [\d.]+s",
+                tested=r"\d+ (?:passed|failed|errors?)\b",
+            ),
+            Summary(  # unittest
+                spoke=r"(?m)^Ran \d+ tests? in ",
+                tested=r"Ran (?!0 )(\d+) tests? in .*\s+(?!\s*OK \(skipped=\1\))",
+            ),
+        ),
+    ),
+    dependencies=Dependencies(
+        pointers=("PYTHONPATH",),
+        copied=_version_files,
+        lend=_lend,
+        caches=("__pycache__", ".pytest_cache"),
+    ),
+)

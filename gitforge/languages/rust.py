@@ -1,0 +1,92 @@
+"""Rust."""
+
+import re
+
+from gitforge.languages.language import (
+    Commands,
+    Dependencies,
+    Files,
+    Grammar,
+    Language,
+    Loan,
+    Output,
+    Summary,
+    Surroundings,
+    Tests,
+    runner_in,
+)
+from gitforge.model.facts import Runner
+from gitforge.model.paths import folder_of
+
+_SYMBOLS = r"""
+(function_item name: (_) @name) @function
+(function_signature_item name: (_) @name) @function
+(macro_definition name: (_) @name) @function
+(struct_item name: (_) @name) @definition
+(enum_item name: (_) @name) @definition
+(union_item name: (_) @name) @definition
+(trait_item name: (_) @name) @definition
+(type_item name: (_) @name) @definition
+(associated_type name: (_) @name) @definition
+(const_item name: (_) @name) @definition
+(static_item name: (_) @name) @definition
+(impl_item type: [
+  (type_identifier) @name
+  (generic_type type: (type_identifier) @name)
+  (scoped_type_identifier name: (_) @name)
+  (reference_type type: (type_identifier) @name)]) @block
+
+((attribute_item) @mark . [(attribute_item) (line_comment)]* . (function_item name: (_) @name) @test
+  (#match? @mark "^#\\[(\\w+::)?test\\b"))
+
+; What a macro such as `proptest!` or `cfg_if!` is given is not parsed, and is only tokens.
+(token_tree ["fn" "struct" "enum" "trait"] @keyword . (identifier) @name @definition)
+(token_tree (token_tree) @mark . ("#" . (token_tree))* . "async"? . "fn" . (identifier) @name @test
+  (#match? @mark "^\\[(\\w+::)?test\\b"))
+"""
+_START_OF_TESTS = rb"#\[cfg\((?:all\()?test\b[^\n]*\s+(?:pub )?mod \w+ \{|#\[test\]"
+_DOC_ASSERTION = rb"//[/!] *assert.*"
+
+
+def _runner(around: Surroundings) -> Runner | None:
+    """Cargo cannot pick tests by file, and a crate's deciding test often lies in another of its workspace."""
+    manifests = around.manifests("Cargo.toml")
+    if not manifests:
+        return None
+    for manifest in manifests:
+        if "[workspace" in manifest.text:
+            return runner_in(folder_of(manifest.path), "cargo test --workspace", source=manifest.path)
+    nearest = manifests[0].path
+    return runner_in(folder_of(nearest), "cargo test", source=nearest)
+
+
+def _inline_tests(source: bytes) -> set[bytes]:
+    """By custom the tests come last in their file."""
+    start = re.search(_START_OF_TESTS, source)
+    tests = source[start.end() :] if start else b""
+    return {*tests.split(b"\n"), *re.findall(_DOC_ASSERTION, source)}
+
+
+def _lend(loan: Loan) -> None:
+    loan.variables["CARGO_INSTALL_ROOT"] = str(loan.tools)
+
+
+LANGUAGE = Language(
+    name="rust",
+    extensions="rs",
+    grammars=(Grammar("rs", "tree_sitter_rust.language", _SYMBOLS),),
+    runner=_runner,
+    files=Files(
+        tests=r"_(test|spec)\.rs$|^tests\.rs$",
+        manifests=("Cargo.toml",),
+        entry_stems=("mod", "lib", "main"),
+    ),
+    tests=Tests(any_name=True, only_marked=True, skip_marks=r"#\[ignore", inline=_inline_tests),
+    commands=Commands(build_tools="cargo", options="--lib|--test|--workspace"),
+    output=Output(
+        failures=(r"^test (.+?) \.\.\. FAILED$",),
+        not_loaded="could not compile",
+        summaries=(Summary(spoke=r"(?m)^test result: ", tested=r"(?m)^test result: .*\b[1-9]\d* (?:passed|failed)"),),
+    ),
+    dependencies=Dependencies(pointers=("CARGO_TARGET_DIR",), lend=_lend),
+)
