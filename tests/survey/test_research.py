@@ -1,12 +1,13 @@
 import sqlite3
 import subprocess
+from contextlib import closing
 
 import pytest
 from support import Repo
 
 from gitforge.drafting import pipeline
 from gitforge.model.bounds import Bounds
-from gitforge.survey import index
+from gitforge.survey import Survey, index
 from gitforge.views import drafts
 
 JS = "export function parseHeader(text) {\n  return text\n}\n"
@@ -14,6 +15,14 @@ JS = "export function parseHeader(text) {\n  return text\n}\n"
 
 def research(repo, text, folder=""):
     return drafts.findings(pipeline.investigate(Repo(repo.path / folder).store, text))
+
+
+def survey(repo):
+    return Survey(repo.store.git, repo.git("rev-parse", "HEAD"))
+
+
+def index_file(repo):
+    return next(repo.path.glob(".git/forge/cache/index*"))
 
 
 @pytest.mark.parametrize(
@@ -71,13 +80,25 @@ def research(repo, text, folder=""):
             "mvn -B test -Dtest={changed_classes} -Dsurefire.failIfNoSpecifiedTests=false",
             "src/test/java/HeadTest.java",
         ),
+        (
+            {"lib/h.rb": "def self.parse_header; end\n", "spec/h_spec.rb": "it 'aa'", "Gemfile": "gem 'rspec'"},
+            "bundle exec rspec {changed_tests}",
+            "spec/h_spec.rb",
+        ),
+        (
+            {"h.c": "static int parse_header() {}\n", "h_test.c": "int aa;", "Makefile": "check:\n"},
+            "make check",
+            "h_test.c",
+        ),
     ],
 )
 def test_each_language_has_its_symbols_tests_and_runner(empty, files, proof, test):
     empty.commit("Start", files)
     found = research(empty, "`parse_header` drops the last byte")
-    assert found["files"][0]["path"] == next(iter(files)) and found["files"][0]["reason"].startswith("defines")
-    assert (found["proof"], [t["path"] for t in found["tests"]]) == ([proof], [test])
+    assert found["files"][0]["path"] == next(iter(files))
+    assert found["files"][0]["reason"].startswith("defines")
+    assert found["proof"] == [proof]
+    assert [lead["path"] for lead in found["tests"]] == [test]
     assert Bounds(found["allow"]).admits(test)
 
 
@@ -133,7 +154,31 @@ def test_odd_names_are_escaped_and_owners_are_named(repo):
 def test_research_commits_nothing_and_lists_ten_files(repo):
     repo.commit("More", {f"src/shop/m{n}.py": f"def other{n}(): ...\n" for n in range(12)})
     refs = repo.refs()
-    assert len(repo.json("research", "Limit failed logins")["files"]) >= 10 and repo.refs() == refs
+    assert len(repo.json("research", "Limit failed logins")["files"]) >= 10
+    assert repo.refs() == refs
+
+
+def test_one_blob_defines_what_each_of_its_extensions_says(empty):
+    text = "static int parse_header() {}\n"
+    empty.commit("As Python", {"a.py": text})
+    assert survey(empty).definitions("parse_header") == []
+    empty.commit("As C too", {"a.c": text})
+    assert [place.path for place in survey(empty).definitions("parse_header")] == ["a.c"]
+
+
+def test_a_second_search_loads_no_parser(repo):
+    loads_parser = []
+    for _ in range(2):
+        imports = repo.forge("research", "Fix `login`", PYTHONPROFILEIMPORTTIME="1")
+        loads_parser.append("tree_sitter" in imports)
+    assert loads_parser == [True, False]
+
+
+def test_damaged_symbols_are_parsed_again(repo):
+    good = research(repo, "Fix `login`")
+    with closing(sqlite3.connect(index_file(repo), isolation_level=None)) as database:
+        database.execute("UPDATE symbols SET json = '[1'")
+    assert research(repo, "Fix `login`") == good
 
 
 @pytest.mark.parametrize(
@@ -141,7 +186,8 @@ def test_research_commits_nothing_and_lists_ten_files(repo):
     [lambda data: b"junk" * 999, lambda data: data[:5000], lambda data: data[:8192] + b"\xff" * (len(data) - 8192)],
 )
 def test_a_damaged_index_is_rebuilt(repo, damage):
-    good, file = research(repo, "failed login"), next(repo.path.glob(".git/forge/cache/index*"))
+    good = research(repo, "failed login")
+    file = index_file(repo)
     file.write_bytes(damage(file.read_bytes()))
     assert research(repo, "failed login") == good
 
@@ -151,7 +197,7 @@ def test_the_index_stays_bounded_as_history_grows(repo, monkeypatch):
     for turn in range(8):
         repo.commit("Churn", {f"src/shop/m{n}.py": f"value = {turn}_{n}\n" for n in range(30)})
         research(repo, "failed login")
-    database = sqlite3.connect(next(repo.path.glob(".git/forge/cache/index*")))
+    database = sqlite3.connect(index_file(repo))
     assert database.execute("SELECT count(*) FROM blobs").fetchone()[0] <= 4 * 40
 
 
