@@ -1,6 +1,7 @@
 """What a change does to the tests themselves."""
 
 import re
+from collections import Counter
 from typing import NamedTuple
 
 from gitforge.git import Entry, Git
@@ -58,16 +59,21 @@ def _content(git: Git, entry: Entry | None) -> bytes:
 
 
 def _deleted(edits: list[_Edit]) -> list[str]:
-    """A test that only moves to another file is not deleted."""
-    remaining: set[str] = set()
+    """A test that only moves to another file is not deleted. Names are counted, since many tests share theirs."""
+    lost: dict[str, Counter[str]] = {}
+    gained: Counter[str] = Counter()
     for edit in edits:
-        remaining.update(_tests(edit.path, edit.new))
+        before = Counter(_tests(edit.path, edit.old))
+        after = Counter(_tests(edit.path, edit.new))
+        lost[edit.path] = before - after
+        gained += after - before
     deleted = []
     for edit in edits:
-        before = _tests(edit.path, edit.old)
-        if not before and not edit.new and file_kinds.is_runnable_test(edit.path):
+        moved = lost[edit.path] & gained
+        gained -= moved
+        deleted += [f"{edit.path}: {name}" for name in (lost[edit.path] - moved).elements()]
+        if not lost[edit.path] and not edit.new and file_kinds.is_runnable_test(edit.path):
             deleted.append(f"{edit.path}: the whole file")
-        deleted += [f"{edit.path}: {name}" for name in before if name not in remaining]
     return deleted
 
 

@@ -49,3 +49,9 @@ def test_a_deleted_test_is_reported_and_a_moved_one_is_not(repo):
 def test_each_languages_skip_mark_is_reported(repo):
     marks = {JUNIT: "@Disabled", "a.test.js": "it.only('a')", "a_test.go": "t.Skipf()", "tests/a.rs": "#[ignore]"}
     assert sorted(validated(repo, {}, marks)["skipped_tests"]) == sorted(f"{path}:1" for path in marks)
+
+
+def test_a_namesake_does_not_hide_a_deleted_test(repo):
+    before = {RSPEC: rspec("is valid", "is valid"), "spec/other_spec.rb": rspec("is valid")}
+    after = {RSPEC: rspec("is valid"), "spec/other_spec.rb": rspec("is valid", "sells")}
+    assert validated(repo, before, after)["deleted_tests"] == [f"{RSPEC}: is valid"]
