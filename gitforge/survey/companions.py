@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from gitforge.languages import file_kinds
 from gitforge.languages.file_kinds import Kind
-from gitforge.languages.known import LANGUAGES, language_of
+from gitforge.languages.known import LANGUAGES, extension_of, language_of
 from gitforge.model import bounds
 from gitforge.model.paths import folder_of, name_of
 from gitforge.survey.corpus import Corpus, anchored
@@ -111,7 +111,7 @@ def _home_of_test(path: str) -> _Home:
     if suffix := _TEST_SUFFIX.search(name):
         return _Home(folder, f"*{suffix[0]}")
     if name.startswith("test_"):
-        return _Home(folder, "test_*.py")
+        return _Home(folder, f"test_*.{extension_of(name)}")
     return _Home(folder, bounds.escape(name))
 
 

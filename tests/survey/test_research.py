@@ -206,3 +206,8 @@ def test_writers_of_the_index_at_once_agree(repo):
     command = ["git", "forge", "research", "failed login", "--json"]
     running = [subprocess.Popen(command, cwd=repo.path, stdout=subprocess.PIPE) for _ in range(4)]
     assert {process.communicate()[0].decode() for process in running} == {repo.run(command)}
+
+
+def test_tests_beside_the_code_are_admitted_in_their_own_language(empty):
+    empty.commit("Start", {"h.c": "int parse_header() {}\n", "test_h.c": "int aa;"})
+    assert Bounds(research(empty, "Fix `parse_header`")["allow"]).admits("test_new.c")
