@@ -9,6 +9,7 @@ import contextlib
 import json
 import os
 import sqlite3
+import zlib
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import islice
@@ -23,7 +24,7 @@ from gitforge.text import MIB, Progress
 MAX_BLOB_BYTES = MIB
 SPARE_BLOBS = 5000
 
-# The number changes with the schema, and with any query or grammar: an old index holds the old symbols.
+# The number changes with what is stored for a blob, as when a grammar gets a new version.
 _FILE = "index-2.sqlite"
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blobs (id INTEGER PRIMARY KEY, key TEXT UNIQUE, length INTEGER);
@@ -48,7 +49,13 @@ class Blob(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{self.oid} {self.grammar.loader}" if self.grammar else self.oid
+        return f"{self.oid} {_fingerprint(self.grammar)}" if self.grammar else self.oid
+
+
+@cache
+def _fingerprint(grammar: Grammar) -> str:
+    """What an older query found is never used."""
+    return f"{zlib.crc32((grammar.loader + grammar.query).encode()):x}"
 
 
 class Postings(NamedTuple):

@@ -6,6 +6,8 @@ import pytest
 from support import Repo
 
 from gitforge.drafting import pipeline
+from gitforge.languages import python
+from gitforge.languages.known import BY_EXTENSION
 from gitforge.model.bounds import Bounds
 from gitforge.survey import Survey, index
 from gitforge.views import drafts
@@ -172,6 +174,13 @@ def test_a_second_search_loads_no_parser(repo):
         imports = repo.forge("research", "Fix `login`", PYTHONPROFILEIMPORTTIME="1")
         loads_parser.append("tree_sitter" in imports)
     assert loads_parser == [True, False]
+
+
+def test_a_changed_query_reads_the_files_again(repo, monkeypatch):
+    assert survey(repo).definitions("failures") == []
+    grammar = python.LANGUAGE.grammars[0]._replace(query="(parameters (identifier) @name @definition)")
+    monkeypatch.setitem(BY_EXTENSION, "py", python.LANGUAGE._replace(grammars=(grammar,)))
+    assert [place.path for place in survey(repo).definitions("failures")] == ["src/shop/auth.py"]
 
 
 def test_damaged_symbols_are_parsed_again(repo):
