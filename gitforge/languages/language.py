@@ -31,6 +31,7 @@ class Grammar(NamedTuple):
     extensions: str  # separated by spaces
     loader: str  # the function that returns the grammar, as `module.function`
     query: str
+    depth: int = 80  # how far down the tree a pattern may start; the query takes time for every node above that
 
 
 class Files(NamedTuple):

@@ -55,7 +55,7 @@ class Blob(NamedTuple):
 @cache
 def _fingerprint(grammar: Grammar) -> str:
     """What an older query found is never used."""
-    return f"{zlib.crc32((grammar.loader + grammar.query).encode()):x}"
+    return f"{zlib.crc32(repr(grammar).encode()):x}"
 
 
 class Postings(NamedTuple):

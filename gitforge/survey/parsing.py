@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
 MOST_BYTES = MIB
 MOST_SECONDS = 2.0  # of CPU; real code of the largest size takes a fifth of that
-MOST_DEPTH = 80
 # Each may open a generic or compare. Thousands in a row cost gigabytes, in one step that no deadline can end.
 MOST_UNCLOSED_ANGLES = 2000
 
@@ -38,7 +37,7 @@ def parse(grammar: Grammar, data: bytes) -> Parsed | None:
     if tree is None:
         return None
     cursor = QueryCursor(_query(grammar))
-    cursor.set_max_start_depth(MOST_DEPTH)
+    cursor.set_max_start_depth(grammar.depth)
     matches = [match for _, match in cursor.matches(tree.root_node)]
     return Parsed(matches, tree.root_node.has_error)
 

@@ -25,6 +25,10 @@ class Shop(Base):
 
 if WINDOWS:
     def café(): ...
+else:
+    class Till:
+        @property
+        def cash(self): ...
 '''
 JAVASCRIPT = """
 const fs = require('fs')
@@ -173,7 +177,7 @@ def described(path, source):
 
 
 FORMS = {
-    "a.py": (PYTHON, "LIMIT, Pair, Shop, Shop.total, total.helper (helper), café"),
+    "a.py": (PYTHON, "LIMIT, Pair, Shop, Shop.total, total.helper (helper), café, Till, Till.cash"),
     "a.js": (
         JAVASCRIPT,
         "limit, Page, load, load.inner, rows, Shop, Shop.total, Shop.onClick, close, "

@@ -82,7 +82,8 @@ def _lend(loan: Loan) -> None:
 LANGUAGE = Language(
     name="python",
     extensions="py pyi pyx",
-    grammars=(Grammar("py pyi", "tree_sitter_python.language", _SYMBOLS),),
+    # That depth reaches a decorated method of a class under an `else`.
+    grammars=(Grammar("py pyi", "tree_sitter_python.language", _SYMBOLS, depth=7),),
     runner=_runner,
     files=Files(
         tests=r"^(test_.+|tests?|.+_tests?|unittest_.+)\.py$",
