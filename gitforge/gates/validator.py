@@ -89,7 +89,9 @@ def _attributed(on: Bench, units: Sequence[Unit], unit: Unit, found: Proof, verd
 
 def _with_sign_off(run: Run, work: Work, verdict: Verdict) -> Verdict:
     """A sign-off on the scope's newest commit also holds for a merge of it, such as CI checks out."""
-    for tree in (work.tree, work.commits[-1].tree) if verdict.outcome in FOR_A_PERSON else ():
+    if verdict.outcome not in FOR_A_PERSON:
+        return verdict
+    for tree in (work.tree, work.commits[-1].tree):
         if run.evidence.passed(path := run.evidence.sign_off_path(tree, verdict.unit)):
             return Verdict(verdict.unit, Outcome.SIGNED_OFF, f"by {one_line(str(run.evidence.read(path).get('by')))}")
     return verdict

@@ -2,22 +2,15 @@
 
 from collections.abc import Iterable
 
-from gitforge.languages import c, go, java, javascript, others, python, ruby, rust, shell
 from gitforge.languages.language import Language
+from gitforge.registry import gather
 
-LANGUAGES = (
-    python.LANGUAGE,
-    javascript.LANGUAGE,
-    go.LANGUAGE,
-    rust.LANGUAGE,
-    java.LANGUAGE,
-    ruby.LANGUAGE,
-    c.LANGUAGE,
-    shell.LANGUAGE,
-    others.LANGUAGE,
+LANGUAGES = gather(
+    "gitforge.languages", Language, "python", "javascript", "go", "rust", "java", "ruby", "c", "shell", "others"
 )
 
-BY_EXTENSION = {extension: language for language in LANGUAGES for extension in language.extensions.split()}
+# Of two languages that claim an extension, the earlier has it.
+BY_EXTENSION = {extension: language for language in reversed(LANGUAGES) for extension in language.extensions.split()}
 ENTRY_STEMS = frozenset(stem for language in LANGUAGES for stem in language.files.entry_stems)
 MODULE_SUFFIXES = tuple(language.files.module_suffix for language in LANGUAGES if language.files.module_suffix)
 

@@ -7,8 +7,7 @@ the other languages and compiles it when it is needed. The push gate reads these
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from gitforge.model.facts import Runner
-from gitforge.model.proof_commands import in_folder
+from gitforge.model.proof_commands import Runner, in_folder
 
 if TYPE_CHECKING:
     from pathlib import Path

@@ -15,8 +15,8 @@ from gitforge.languages.language import (
     Tests,
     runner_in,
 )
-from gitforge.model.facts import Runner
 from gitforge.model.paths import folder_of
+from gitforge.model.proof_commands import Runner
 
 _SYMBOLS = r"""
 (function_item name: (_) @name) @function

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple, Protocol
 
 from gitforge.model.paths import Paths
+from gitforge.model.proof_commands import Runner
 
 
 class Request(NamedTuple):
@@ -75,12 +76,6 @@ class Ranking(NamedTuple):
     files: list[Lead]  # best first
     tests: list[Lead]
     likely: list[Lead]  # those of the files that belong in the bounds
-
-
-class Runner(NamedTuple):
-    changed: str  # runs the tests that the work changes
-    everything: str
-    source: str  # the file that it was learnt from
 
 
 class Facts(Protocol):

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+from typing import NamedTuple
 
 PLACEHOLDERS = ("{changed_tests}", "{changed_packages}", "{changed_classes}")
 
@@ -13,6 +14,12 @@ _ASSIGNMENT_OR_BRACKET = r"\w+=|[()]$"
 _LIKE_A_PLACEHOLDER = r"(?<!\$)\{changed[^{}]*\}"
 _SINGLE_QUOTED = r"'[^']*'"
 _DOUBLE_QUOTED = r'"(?:[^"\\]|\\.)*"'
+
+
+class Runner(NamedTuple):
+    changed: str  # runs the tests that the work changes
+    everything: str
+    source: str  # the file that it was learnt from
 
 
 def needs_tests(command: str) -> bool:

@@ -9,8 +9,9 @@ from gitforge import markdown
 from gitforge.languages import file_kinds
 from gitforge.markdown import Document, Item, Section, item, span, span_list
 from gitforge.model import bounds, names
-from gitforge.model.facts import Match, Ranking, Runner
+from gitforge.model.facts import Match, Ranking
 from gitforge.model.paths import name_of
+from gitforge.model.proof_commands import Runner
 from gitforge.steps import checks, format_1, grill, leads, meanings
 from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count, some

@@ -8,6 +8,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from gitforge.languages import file_kinds, mentions
+from gitforge.languages.known import MODULE_SUFFIXES
 from gitforge.model.facts import Request
 from gitforge.model.paths import Paths
 from gitforge.survey import spots, words
@@ -150,8 +151,9 @@ def _module_paths(dotted: str, paths: Paths) -> list[str]:
         return []
     parts = dotted.split(".")[:8]
     for end in range(len(parts), 1, -1):
-        if files := paths.resolve("/".join(parts[:end]) + ".py"):
-            return files
+        for suffix in MODULE_SUFFIXES:
+            if files := paths.resolve("/".join(parts[:end]) + suffix):
+                return files
     return []
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from gitforge.languages import file_kinds
 from gitforge.languages.known import language_of
 from gitforge.languages.language import Manifest, Surroundings, runner_in
-from gitforge.model.facts import Runner
 from gitforge.model.paths import folder_of
+from gitforge.model.proof_commands import Runner
 from gitforge.survey.corpus import Corpus
 
 

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gitforge.languages import file_kinds
+from gitforge.languages.known import ENTRY_STEMS
 from gitforge.model.paths import folder_of, name_of, stem_of
 from gitforge.survey import words
 from gitforge.survey.corpus import Corpus
@@ -28,7 +29,6 @@ RowScores = dict[int, float]
 
 _ASIDE = re.compile(r"(?:^|/)(?:_?examples?|samples?|demos?|bench\w*|scripts?|tools|bin|fuzz|templates?[\w-]*)/")
 _TEST_AFFIX = re.compile(r"^(?:unit)?test[_-]|[_-](?:test|spec)s?$|(?<=[a-z])Tests?$")
-_ENTRY_POINTS = ("__init__", "index", "mod", "lib", "main")
 _NOT_ALPHANUMERIC = bytes(byte for byte in range(128) if not chr(byte).isalnum())
 
 
@@ -40,7 +40,7 @@ class _Bm25(NamedTuple):
 def subject(path: str) -> str:
     """What a file is named after: `test_cli.py`, `cli.test.ts` and `cli/index.js` are all about `cli`."""
     stem = _TEST_AFFIX.sub("", stem_of(path))
-    if stem in _ENTRY_POINTS:
+    if stem in ENTRY_STEMS:
         return name_of(folder_of(path).removesuffix("/src")) or stem
     return stem.strip("_")
 

@@ -5,18 +5,19 @@ from contextlib import closing
 import pytest
 from support import Repo
 
-from gitforge.drafting import pipeline
+from gitforge.drafting.investigation import investigate
 from gitforge.languages import python
 from gitforge.languages.known import BY_EXTENSION
 from gitforge.model.bounds import Bounds
 from gitforge.survey import Survey, index
+from gitforge.text import as_data
 from gitforge.views import drafts
 
 JS = "export function parseHeader(text) {\n  return text\n}\n"
 
 
 def research(repo, text, folder=""):
-    return drafts.findings(pipeline.investigate(Repo(repo.path / folder).store, text))
+    return as_data(drafts.findings(investigate(Repo(repo.path / folder).store, text)))
 
 
 def survey(repo):

@@ -18,8 +18,8 @@ from gitforge.languages.language import (
     Tests,
     runner_in,
 )
-from gitforge.model.facts import Runner
 from gitforge.model.paths import folder_of, name_of
+from gitforge.model.proof_commands import Runner
 
 _SYMBOLS = """
 (function_definition name: (_) @name) @function
