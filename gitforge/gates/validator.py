@@ -1,6 +1,6 @@
 """The Validator gate: every requirement has evidence, and the change's tests fail without the change."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,6 +13,7 @@ from gitforge.gates.gate import Gate, Ruling, Standing
 from gitforge.gates.outcomes import FOR_A_PERSON, PASSING, Outcome, Validated, Verdict
 from gitforge.gates.proof import Proof, Reuse
 from gitforge.gates.run import Run
+from gitforge.git import Change
 from gitforge.languages import file_kinds
 from gitforge.model import bounds, names, proof_commands
 from gitforge.model.contract import Unit
@@ -22,12 +23,22 @@ from gitforge.text import Progress, one_line, path_on_one_line, quiet, some
 from gitforge.verdict import output
 
 
+def _to_put_back(changes: Iterable[Change], proofs: Iterable[Proof]) -> list[Change]:
+    """All but the tests. A new script that a proof runs is its test: without it, any proof would fail."""
+    commands = [command for passed in proofs for command in passed.commands]
+    scripts = {path for command in commands for path in proof_commands.scripts(command)}
+
+    def is_test(change: Change) -> bool:
+        return file_kinds.kind(change.path) == "test" or (change.old is None and change.path in scripts)
+
+    return [change for change in changes if not is_test(change)]
+
+
 def examine(on: Bench, units: Sequence[Unit], proofs: Sequence[Proof]) -> list[Verdict]:
     """Runs the passing proofs of new behaviour again, with the change's other files put back."""
     pairs = list(zip(units, proofs, strict=True))
     due = [(unit, found) for unit, found in pairs if found.outcome == Outcome.PASSED and unit.behaviour == "new"]
-    run_as_tests = {path for _, found in due for command in found.commands for path in proof_commands.scripts(command)}
-    undone = [c for c in on.work.changes if file_kinds.kind(c.path) != "test" and (c.old or c.path not in run_as_tests)]
+    undone = _to_put_back(on.work.changes, (found for _, found in due))
     if due and undone:
         on.checkout().put_back(undone)
     verdicts = []
@@ -76,7 +87,7 @@ def _attributed(on: Bench, units: Sequence[Unit], unit: Unit, found: Proof, verd
         return Verdict(
             unit.id, Outcome.UNATTRIBUTED, f"its proof is shared, and the work changes none of {some(unit.paths, 3)}"
         )
-    undone = [change for change in own if file_kinds.kind(change.path) != "test"]
+    undone = _to_put_back(own, [found])
     if verdict.outcome == Outcome.SAME or not undone:
         return verdict
     on.checkout().put_back(undone)

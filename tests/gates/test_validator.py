@@ -218,6 +218,17 @@ def test_a_shared_proof_speaks_only_for_the_units_that_it_tests(repo):
     assert flipped == [["tests/test_limit.py::test_sixth"], ["tests/test_page.py::test_page"]]
 
 
+def test_a_shared_script_in_a_units_paths_does_not_speak_for_it(repo):
+    shared = {"proof": ["sh check.sh"]}
+    begin(
+        repo,
+        UNIT | shared | {"paths": [AUTH]},
+        UNIT | shared | {"id": "U2", "covers": ["R2"], "paths": [EXPORT, "check.sh"]},
+    )
+    repo.commit("Work", FIX | {"check.sh": f"grep -q 429 {AUTH}\n", EXPORT: "# never checked\n"})
+    assert [unit["outcome"] for unit in repo.json("validate", code=1)["units"]] == ["confirmed", "unattributed"]
+
+
 def test_deleted_and_skipped_tests_and_strays_are_reported(repo):
     begin(repo, allow=[AUTH, "tests/**"])
     repo.commit(
