@@ -65,6 +65,7 @@ class Git:
         # A push sends the real objects, so every verdict must be about those.
         self.env = {**(os.environ if env is None else env), "GIT_NO_REPLACE_OBJECTS": "1"}
         self._objects: dict[str, Object] = {}
+        self._identities: dict[str, str] = {}
         self._reader: subprocess.Popen[bytes] | None = None
 
     @classmethod
@@ -191,12 +192,13 @@ class Git:
 
     def identity(self, role: str = "COMMITTER") -> str:
         """`Name <email>`, as git would write it."""
-        identity_and_time = self.maybe("var", f"GIT_{role}_IDENT")
+        identity_and_time = self._identities.get(role) or self.maybe("var", f"GIT_{role}_IDENT")
         if identity_and_time is None:
             raise ForgeError(
                 "git does not know who you are",
                 'Tell it: git config --global user.name "Your Name" && git config --global user.email ADDRESS',
             )
+        self._identities[role] = identity_and_time
         return identity_and_time.rsplit(" ", 2)[0]
 
     def head_branch(self) -> str | None:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from urllib.parse import unquote
 
 from gitforge.errors import ForgeError
@@ -94,9 +95,10 @@ def _is_distinctive(value: str) -> bool:
     return len(value) >= 12 or (len(value) >= 8 and _has_letters_and_digits(value))
 
 
-def _of_environment() -> set[str]:
+@lru_cache(maxsize=1)
+def _of_environment(variables: tuple[tuple[str, str], ...]) -> set[str]:
     values = set()
-    for name, value in os.environ.items():
+    for name, value in variables:
         if _is_secret_name(name) and not os.path.exists(value):
             values.add(value.strip())
         for password in _url_passwords(value):
@@ -106,7 +108,7 @@ def _of_environment() -> set[str]:
 
 def certain(text: str) -> set[str]:
     """What is a secret even in code: a value from the environment, a URL's password, a token or a private key."""
-    secrets = {value for value in _of_environment() if value in text}
+    secrets = {value for value in _of_environment(tuple(os.environ.items())) if value in text}
     secrets.update(f":{password}@" for password in _url_passwords(text))
     secrets.update(_TOKEN.findall(text))
     secrets.update(body.strip() for body in _PRIVATE_KEY.findall(text))

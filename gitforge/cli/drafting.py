@@ -1,15 +1,11 @@
-"""What the commands that draft a scope share: their input, their questions and the draft's summary."""
+"""What the commands that draft a scope share: their questions and the draft's summary."""
 
 import dataclasses
 
-from gitforge import scope as scope_gate
 from gitforge.agents import choosing
-from gitforge.cli import fields, starting
+from gitforge.cli import fields
 from gitforge.cli.terminal import Terminal
-from gitforge.drafting.outlining import MAX_PROMPT_BYTES
 from gitforge.drafting.pipeline import Pipeline
-from gitforge.errors import ForgeError
-from gitforge.files import read_file
 from gitforge.steps.review import Verdict
 from gitforge.steps.step import About, Question
 from gitforge.store.scopes import Store
@@ -17,14 +13,6 @@ from gitforge.store.snapshot import Snapshot
 from gitforge.text import as_data, one_line
 from gitforge.views import drafts
 from gitforge.views.drafts import Assumption, Summary
-
-
-def prompt_text(prompt: str | None, file: str | None) -> str:
-    if file is None:
-        return prompt or ""
-    if prompt is not None:
-        raise ForgeError("both a prompt and -F are given", "Give one of them.")
-    return read_file(file, MAX_PROMPT_BYTES)
 
 
 def pipeline_for(store: Store, terminal: Terminal, model: str | None, agent: str | None, offline: bool) -> Pipeline:
@@ -58,6 +46,14 @@ def present(pipeline: Pipeline, terminal: Terminal, scope: Snapshot) -> int:
         return terminal.finish(result, f"git forge status {name}")
     if not terminal.agrees("Seal it and start work?"):
         return terminal.finish(result, f"git forge run {name} && git forge start {name}")
+    return _seal_and_start(store, terminal, scope)
+
+
+def _seal_and_start(store: Store, terminal: Terminal, scope: Snapshot) -> int:
+    # Most drafts are read first, and do without these.
+    from gitforge import scope as scope_gate
+    from gitforge.cli import starting
+
     sealed = scope_gate.commit(store, scope_gate.propose(store, scope))
     terminal.say(f"Sealed {sealed.run}", "good")
     return starting.start(store, terminal, sealed)

@@ -1,14 +1,13 @@
 """Starts work on a scope, for `start` and for a draft that is sealed at once."""
 
 from gitforge.cli.terminal import Terminal
+from gitforge.install import hooks
 from gitforge.store import work_branch
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 
 
 def start(store: Store, terminal: Terminal, scope: Snapshot, here: bool = False, worktree: str | None = None) -> int:
-    from gitforge.install import hooks  # a draft that is not sealed at once does without
-
     started = work_branch.start(store, scope, here, worktree)
     terminal.say(f"On {started.branch} in {started.folder}" if worktree else f"On {started.branch}")
     if where := hooks.ensure(store.git.at(started.folder)):

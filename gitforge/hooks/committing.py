@@ -31,11 +31,11 @@ def _on_message(git: Git, event: str, arguments: Sequence[str]) -> None:
     replaying = branch is None and event == "commit-msg"
     if replaying:
         branch = (rebasing(git.layout.git_dir) or "").removeprefix("refs/heads/")
+    message_file = arguments[0]
     bound_scope = _scope_of(git, branch, replaying) if branch else None
-    scopes = [bound_scope] if bound_scope else _squashed_scopes(git)
+    scopes = [bound_scope] if bound_scope else _squashed_scopes(message_file)
     if not scopes:
         return
-    message_file = arguments[0]
     from_template = len(arguments) > 1 and arguments[1] == "template"
     if event == "prepare-commit-msg":
         _keep_template(git, _read(message_file) if from_template else "")
@@ -78,9 +78,9 @@ def _was_authored_before(moment: int) -> bool:
     return authored is not None and int(authored[1]) < moment
 
 
-def _squashed_scopes(git: Git) -> list[str]:
+def _squashed_scopes(message_file: str) -> list[str]:
     """The scopes of what `merge --squash` has staged, which a message of the user's own would lose."""
-    squashed = _read(os.path.join(git.layout.git_dir, "SQUASH_MSG"))
+    squashed = _read(os.path.join(os.path.dirname(message_file), "SQUASH_MSG"))
     if not squashed:
         return []
     from gitforge.store.history import scopes_named

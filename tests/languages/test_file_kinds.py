@@ -48,7 +48,7 @@ def modules_after(code):
 
 
 def test_the_languages_load_only_when_asked_and_load_nothing_slow():
-    gate = "import gitforge.gates.push; from gitforge.languages.file_kinds import kind"
+    gate = "import importlib, gitforge.gates.push; from gitforge.languages.file_kinds import kind"
     before = modules_after(gate)
     added = modules_after(f"{gate}; kind('a.py')") - before
     assert "gitforge.languages.known" in added

@@ -18,6 +18,7 @@ from gitforge.cli.options import (
     Until,
     opened,
 )
+from gitforge.cli.prompt_input import prompt_text
 from gitforge.drafting import outlining
 from gitforge.files import read_file
 from gitforge.model import outline
@@ -42,7 +43,7 @@ def command(
 ) -> int:
     """Draft a scope from a prompt: seven steps, a commit each."""
     store, terminal = opened(as_json, no_input)
-    text = drafting.prompt_text(prompt, file)
+    text = prompt_text(prompt, file)
     page = None
     if outline_file:
         page = _as_page(read_file(outline_file, outlining.MAX_PROMPT_BYTES))
