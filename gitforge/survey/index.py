@@ -10,16 +10,20 @@ import json
 import os
 import sqlite3
 import zlib
+from collections import deque
 from collections.abc import Collection, Iterator
 from functools import cache
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitforge.git import Git
 from gitforge.languages.language import Grammar
 from gitforge.survey import line_shapes, words
 from gitforge.survey.symbols import Role, Symbol, symbols
 from gitforge.text import MIB, Progress
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 MAX_BLOB_BYTES = MIB
 SPARE_BLOBS = 5000
@@ -34,6 +38,8 @@ CREATE VIRTUAL TABLE IF NOT EXISTS tokens USING
 CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5vocab(tokens, instance);
 """
 _BATCH = 2000
+_PARSERS = 3
+_PARSED_AHEAD = 48  # files
 
 # A count is rounded down to one of these, and tagged with its letter.
 _COUNT_OF_TAG = dict(zip("abcdefghijk", (1, 2, 3, 4, 6, 9, 13, 20, 32, 64, 128), strict=True))
@@ -95,17 +101,17 @@ def _count_suffix(times: int) -> str:
     return f":{reached[-1]}"
 
 
-def _entry(blob: Blob, data: bytes) -> _Entry:
+def _entry(blob: Blob, data: bytes, parsing: "Future[list[Symbol]] | None") -> _Entry:
     if not is_text(data):
         return _Entry(blob.key)
-    if blob.grammar:
-        parsed = symbols(blob.grammar, data)
+    counts = words.terms(data)
+    if parsing:
+        parsed = parsing.result()
         defined = {symbol.name for symbol in parsed if symbol.role != Role.CASE}
         stored = json.dumps(parsed)
     else:
         defined = line_shapes.names(data)
         stored = ""
-    counts = words.terms(data)
     tokens = [term + _count_suffix(times) for term, times in counts.items()]
     tokens += [f"{words.exact(name)}:{_DEFINES}" for name in defined]
     tokens += {f"{term}:{_IN_DEFINITION}" for name in defined for term in words.split(name.encode())}
@@ -170,12 +176,26 @@ class Index:
             self._insert(list(islice(entries, _BATCH)))
 
     def _entries(self, blobs: list[Blob]) -> Iterator[_Entry]:
+        """tree-sitter frees the interpreter while it parses, so threads parse ahead while this one counts words."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        waiting: deque[tuple[Blob, bytes, Future[list[Symbol]] | None]] = deque()
+        with ThreadPoolExecutor(_PARSERS) as parsers:
+            for blob, data in self._contents(blobs):
+                is_parsed = blob.grammar is not None and is_text(data)
+                waiting.append((blob, data, parsers.submit(symbols, blob.grammar, data) if is_parsed else None))
+                if len(waiting) > _PARSED_AHEAD:
+                    yield _entry(*waiting.popleft())
+            while waiting:
+                yield _entry(*waiting.popleft())
+
+    def _contents(self, blobs: list[Blob]) -> Iterator[tuple[Blob, bytes]]:
         by_oid: dict[str, list[Blob]] = {}
         for blob in blobs:
             by_oid.setdefault(blob.oid, []).append(blob)
         for stored in self._git.read_many(by_oid, MAX_BLOB_BYTES + 1):
             for blob in by_oid[stored.oid]:
-                yield _entry(blob, stored.data)
+                yield blob, stored.data
 
     def _insert(self, entries: list[_Entry]) -> None:
         self._db.execute("BEGIN IMMEDIATE")

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node, Query, Tree
 
 MOST_BYTES = MIB
+MOST_BYTES_AT_ONCE = MIB // 8
 MOST_SECONDS = 2.0  # of CPU; real code of the largest size takes a fifth of that
 # Each may open a generic or compare. Thousands in a row cost gigabytes, in one step that no deadline can end.
 MOST_UNCLOSED_ANGLES = 2000
@@ -43,19 +44,21 @@ def parse(grammar: Grammar, data: bytes) -> Parsed | None:
 
 
 def _tree(grammar: Grammar, data: bytes) -> "Tree | None":
-    """Recovering from errors can take quadratic time, so the parser is fed in pieces, and starved if it is late."""
+    """Recovering from errors can take quadratic time, so a large file is fed in pieces, and starved if it is late."""
     from tree_sitter import Parser
 
     parser = Parser(_syntax(grammar))
-    deadline = time.process_time() + MOST_SECONDS
+    if len(data) <= MOST_BYTES_AT_ONCE:
+        return parser.parse(data)  # only this form lets other threads run meanwhile
+    deadline = time.thread_time() + MOST_SECONDS
 
     def read(offset: int, _point: object) -> bytes:
-        if time.process_time() > deadline:
+        if time.thread_time() > deadline:
             return b""
         return data[offset : offset + _CHUNK_BYTES]
 
     tree = parser.parse(read)
-    if time.process_time() > deadline:
+    if time.thread_time() > deadline:
         return None
     deadline = float("inf")  # the query reads the text too
     return tree

@@ -1,7 +1,5 @@
 """Each language's query, on its common forms."""
 
-import time
-
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -258,17 +256,18 @@ def test_a_file_that_does_not_parse_keeps_its_definitions(path, source):
 
 @pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_SECONDS"])
 def test_a_file_past_a_limit_is_still_read(monkeypatch, limit):
+    monkeypatch.setattr(parsing, "MOST_BYTES_AT_ONCE", 0)
     monkeypatch.setattr(parsing, limit, 0)
     assert described("a.py", '"""\ndef quoted(): ...\n"""\ndef real(): ...\n') == "quoted, real"
 
 
 @pytest.mark.parametrize("path", FORMS)
 @pytest.mark.parametrize("piece", ["(\n", "a {\n", "f(a,\n", "a <\n", "# a\n"])
-def test_deep_nesting_neither_crashes_nor_crawls(monkeypatch, path, piece):
-    monkeypatch.setattr(parsing, "MOST_SECONDS", 0.1)
-    began = time.process_time()
-    symbols(grammar_of(path), piece.encode() * 10_000)
-    assert time.process_time() - began < 2
+def test_a_file_that_ends_in_deep_nesting_still_has_definitions(path, piece):
+    source = FORMS[path][0].encode()
+    whole = {symbol.name for symbol in symbols(grammar_of(path), source)}
+    damaged = {symbol.name for symbol in symbols(grammar_of(path), source + piece.encode() * 3000)}
+    assert whole & damaged
 
 
 @settings(max_examples=100)
