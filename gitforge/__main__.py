@@ -14,8 +14,8 @@ def _run(arguments: list[str]) -> int:
             return _hook(event, given)
         case ["hook", "pre-edit"]:
             return _hook("pre-edit", [])
-        case ["hook", _, script, *given]:
-            _renew_and_run(script, given)
+        case ["hook", event, script, *given]:
+            return _renew_and_run(event, script, given)
     from gitforge.cli import dispatch
 
     return dispatch.run(arguments)
@@ -27,14 +27,18 @@ def _hook(event: str, given: list[str]) -> int:
     return hooks.run(event, given)
 
 
-def _renew_and_run(script: str, given: list[str]) -> None:
+def _renew_and_run(event: str, script: str, given: list[str]) -> int:
     """The hook scripts of version 0.1.0 call this. They give way to today's, so that an upgrade needs no step."""
+    import subprocess
     from pathlib import Path
 
     from gitforge.install import files
 
-    files.renew(Path(script).absolute().parent)
-    os.execvp("sh", ["sh", os.path.abspath(script), *given])
+    path = Path(script).absolute()
+    if path.name.removesuffix(".legacy") not in files.EVENTS or not files.holds(path, files.MARK):
+        return _hook(event, given)  # the user's own copy, which is not ours to replace
+    files.renew(path.parent)
+    return subprocess.run(["sh", path, *given]).returncode
 
 
 def main() -> None:

@@ -96,6 +96,14 @@ def test_the_scripts_of_the_first_version_renew_themselves(repo, origin):
     assert (repo.path / ".git/hooks/pre-push").read_text() == REFUSES_BY_NAME["python"]
 
 
+def test_a_users_own_copy_of_the_first_versions_script_still_guards(working):
+    working.forge("uninstall")
+    working.write({".git/hooks/forge": OLD_SCRIPT, ".git/hooks/pre-push": '#!/bin/sh\nexec .git/hooks/forge "$@"\n'})
+    working.sh("chmod +x .git/hooks/forge .git/hooks/pre-push")
+    working.commit("Stray", STRAY)
+    working.is_refused()
+
+
 @pytest.mark.parametrize("python", ["unset", "deleted", "uninstalled"])
 def test_the_committed_edit_guard_lets_a_teammate_without_the_tool_edit(working, monkeypatch, python):
     old = {"hooks": [{"type": "command", "command": '"$(git config forge.python)" -P -m gitforge hook pre-edit'}]}
