@@ -75,7 +75,8 @@ def add_scopes(folder, count):
 
     def commits():
         for number in range(count):
-            given, ref = trio(number), f"refs/heads/forge/s{number}"
+            given = trio(number)
+            ref = f"refs/heads/forge/s{number}"
             run = seal.run_id(given.values())
             inside = seal.make(given) | {f"{drawer}/.gitkeep": "" for drawer in DRAWERS}
             header = f'version = 1\nprompt = "Limit logins {number}"\nbase = "{base}"\nfolder = ""\n'

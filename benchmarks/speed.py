@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import NamedTuple
 
 from fixtures import add_changes, add_scopes, import_commits, project, sh, trio
 
@@ -24,27 +25,43 @@ NO_CACHE = "rm -rf .git/forge/cache"
 DROP_X = "git update-ref -d refs/heads/forge/x"
 
 
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # at the peak
+
+
 def once(folder, command, before):
-    """Seconds and peak megabytes."""
     if before:
         sh(folder, before)
     began = time.perf_counter()
     with tempfile.TemporaryFile() as out:
         process = subprocess.Popen(command, shell=True, cwd=folder, stdin=subprocess.DEVNULL, stdout=out, stderr=out)
         _, status, usage = os.wait4(process.pid, 0)
-        took, process.returncode = time.perf_counter() - began, status
+        took = time.perf_counter() - began
+        process.returncode = status
         out.seek(0)
         if status:
             sys.exit(f"{command} failed:\n{out.read().decode()}")
-    return took, usage.ru_maxrss / 1024
+    return Cost(took, usage.ru_maxrss / 1024)
 
 
 def row(label, folder, *commands, before="", runs=11):
     """Medians, after one run to warm up. With two commands, the second is the peer's."""
-    taken = [[once(folder, command, before) for command in commands] for _ in range(runs + (runs > 1))][-runs:]
-    times = [statistics.median(run[at][0] for run in taken) for at in range(len(commands))]
-    last = f"{times[1] / times[0]:.1f}x" if len(times) > 1 else f"{max(run[0][1] for run in taken):.0f} MB"
-    print(f"| {label} | " + " | ".join(f"{1000 * t:,.0f} ms" for t in times) + f" | {last} |", flush=True)
+    if runs > 1:
+        for command in commands:
+            once(folder, command, before)
+    costs = {command: [] for command in commands}
+    for _ in range(runs):
+        for command in commands:
+            costs[command].append(once(folder, command, before))
+    medians = [statistics.median(cost.seconds for cost in costs[command]) for command in commands]
+    cells = [label, *(f"{1000 * seconds:,.0f} ms" for seconds in medians)]
+    if len(commands) == 2:
+        ours, peers = medians
+        cells.append(f"{peers / ours:.1f}x")
+    else:
+        cells.append(f"{max(cost.megabytes for cost in costs[commands[0]]):.0f} MB")
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
 def with_work(folder, commits=1):
@@ -52,7 +69,8 @@ def with_work(folder, commits=1):
     sh(folder, f"git clone -q --bare . {folder}.git && git remote add origin {folder}.git && git fetch -q origin")
     sh(folder, "git pack-refs --all && git-forge start s0")
     work = [("src/login.py", f"def login(failures):\n    return 429  # {n}\n") for n in range(commits)]
-    ref, message = "refs/heads/work/s0", "Work\n\nForge-Scope: s0\n"
+    ref = "refs/heads/work/s0"
+    message = "Work\n\nForge-Scope: s0\n"
     import_commits(folder, [(ref, None if n else f"{ref}^0", message, [file]) for n, file in enumerate(work)])
     sh(folder, f"git reset -q --hard && echo {ref} $(git rev-parse HEAD) {ref} {'0' * 40} >.git/pushed")
     script = next(path for path in (".git/hooks/pre-push", ".git/forge/hooks/pre-push") if (folder / path).exists())
@@ -61,7 +79,8 @@ def with_work(folder, commits=1):
 
 def peers(root):
     print("\n| Work | git forge | Peer | Ratio |\n|---|---|---|---|")
-    one, many = project(root / "one", 250), project(root / "many", 250)
+    one = project(root / "one", 250)
+    many = project(root / "many", 250)
     for folder, count in ((one, 1), (many, 1000)):
         add_scopes(folder, count)
         add_changes(folder, count)
@@ -147,7 +166,9 @@ def research(label, folder):
 
 def large(root):
     print("\n| Large input | Time | Memory |\n|---|---|---|")
-    big, crowded, long = project(root / "big", 50_000), project(root / "crowded", 250), project(root / "long", 250)
+    big = project(root / "big", 50_000)
+    crowded = project(root / "crowded", 250)
+    long = project(root / "long", 250)
     research("50,000 files", big)
     for folder, count in ((big, 1), (crowded, 10_000), (long, 1)):
         add_scopes(folder, count)

@@ -23,7 +23,8 @@ def application(only: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback(help='Turn a sentence into a scope that git enforces: git forge "<prompt>"')(lambda: None)
-    for name in [only] if only else COMMANDS:
+    wanted = (only,) if only else COMMANDS
+    for name in wanted:
         module = f"{name}_" if keyword.iskeyword(name) else name
         app.command(name)(importlib.import_module(f"gitforge.cli.commands.{module}").command)
     return app

@@ -167,7 +167,8 @@ def recorded(run: Run, tree: str) -> Validated | None:
 
 
 def _review(run: Run, result: Validated) -> markdown.Document:
-    item, section = markdown.item, markdown.Section
+    item = markdown.item
+    section = markdown.Section
     requirements = (
         item(r.id, r.text, met="yes" if result.requirements[r.id] else "no") for r in run.contract.requirements
     )
