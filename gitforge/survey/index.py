@@ -10,20 +10,16 @@ import json
 import os
 import sqlite3
 import zlib
-from collections import deque
 from collections.abc import Collection, Iterator
 from functools import cache
-from itertools import islice
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, islice
+from typing import NamedTuple
 
 from gitforge.git import Git
 from gitforge.languages.language import Grammar
 from gitforge.survey import line_shapes, words
 from gitforge.survey.symbols import Role, Symbol, symbols
 from gitforge.text import MIB, Progress
-
-if TYPE_CHECKING:
-    from concurrent.futures import Future
 
 MAX_BLOB_BYTES = MIB
 SPARE_BLOBS = 5000
@@ -38,8 +34,7 @@ CREATE VIRTUAL TABLE IF NOT EXISTS tokens USING
 CREATE VIRTUAL TABLE IF NOT EXISTS postings USING fts5vocab(tokens, instance);
 """
 _BATCH = 2000
-_PARSERS = 3
-_PARSED_AHEAD = 48  # files
+_BYTES_PER_JOB = MIB // 4
 
 # A count is rounded down to one of these, and tagged with its letter.
 _COUNT_OF_TAG = dict(zip("abcdefghijk", (1, 2, 3, 4, 6, 9, 13, 20, 32, 64, 128), strict=True))
@@ -101,12 +96,16 @@ def _count_suffix(times: int) -> str:
     return f":{reached[-1]}"
 
 
-def _entry(blob: Blob, data: bytes, parsing: "Future[list[Symbol]] | None") -> _Entry:
+def _entries(contents: list[tuple[Blob, bytes]]) -> list[_Entry]:
+    return [_entry(blob, data) for blob, data in contents]
+
+
+def _entry(blob: Blob, data: bytes) -> _Entry:
     if not is_text(data):
         return _Entry(blob.key)
     counts = words.terms(data)
-    if parsing:
-        parsed = parsing.result()
+    if blob.grammar:
+        parsed = symbols(blob.grammar, data)
         defined = {symbol.name for symbol in parsed if symbol.role != Role.CASE}
         stored = json.dumps(parsed)
     else:
@@ -168,26 +167,29 @@ class Index:
         return {key: (row, length) for key, row, length in self._db.execute("SELECT key, id, length FROM blobs")}
 
     def _add(self, blobs: list[Blob]) -> None:
+        from gitforge.survey import workers  # a warm index needs none
+
         self._git.fetch_missing(self._commit, [blob.oid for blob in blobs])
-        entries = self._entries(blobs)
-        for done in range(0, len(blobs), _BATCH):
-            if len(blobs) > 500:
-                self._progress(f"indexing {done:,} of {len(blobs):,} files")
-            self._insert(list(islice(entries, _BATCH)))
+        with contextlib.closing(workers.results(_entries, self._jobs(blobs))) as results:
+            entries = chain.from_iterable(results)
+            for done in range(0, len(blobs), _BATCH):
+                if len(blobs) > 500:
+                    self._progress(f"indexing {done:,} of {len(blobs):,} files")
+                self._insert(list(islice(entries, _BATCH)))
 
-    def _entries(self, blobs: list[Blob]) -> Iterator[_Entry]:
-        """tree-sitter frees the interpreter while it parses, so threads parse ahead while this one counts words."""
-        from concurrent.futures import ThreadPoolExecutor
-
-        waiting: deque[tuple[Blob, bytes, Future[list[Symbol]] | None]] = deque()
-        with ThreadPoolExecutor(_PARSERS) as parsers:
-            for blob, data in self._contents(blobs):
-                is_parsed = blob.grammar is not None and is_text(data)
-                waiting.append((blob, data, parsers.submit(symbols, blob.grammar, data) if is_parsed else None))
-                if len(waiting) > _PARSED_AHEAD:
-                    yield _entry(*waiting.popleft())
-            while waiting:
-                yield _entry(*waiting.popleft())
+    def _jobs(self, blobs: list[Blob]) -> Iterator[list[tuple[Blob, bytes]]]:
+        """The blobs' contents, in shares of about one size."""
+        job = []
+        size = 0
+        for blob, data in self._contents(blobs):
+            job.append((blob, data))
+            size += len(data)
+            if size >= _BYTES_PER_JOB:
+                yield job
+                job = []
+                size = 0
+        if job:
+            yield job
 
     def _contents(self, blobs: list[Blob]) -> Iterator[tuple[Blob, bytes]]:
         by_oid: dict[str, list[Blob]] = {}

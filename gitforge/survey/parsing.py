@@ -49,7 +49,7 @@ def _tree(grammar: Grammar, data: bytes) -> "Tree | None":
 
     parser = Parser(_syntax(grammar))
     if len(data) <= MOST_BYTES_AT_ONCE:
-        return parser.parse(data)  # only this form lets other threads run meanwhile
+        return parser.parse(data)
     deadline = time.thread_time() + MOST_SECONDS
 
     def read(offset: int, _point: object) -> bytes:
