@@ -21,6 +21,7 @@ Approve = Annotated[bool, Option("--yes", "-y", help="Approve the plan's command
 SignOff = Annotated[
     list[str] | None, Option(metavar="UNIT", help="Your word for a unit that no command can decide. May be repeated.")
 ]
+Remote = Annotated[str | None, Option(metavar="NAME", help="By default the one that git push would use.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Agree without being asked.")]
 Name = Annotated[str | None, Option(metavar="NAME", help="The scope's name. By default it is drawn from the text.")]

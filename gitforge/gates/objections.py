@@ -54,9 +54,11 @@ def to_stray(commit: Commit | None, scope: str, path: str, rule: str) -> Objecti
     return _outside(commit, scope, path, rule, "Undo the stray change: git revert, or git commit --amend.")
 
 
-def to_exposure(commit: Commit, scope: str, path: str, rule: str) -> Objection:
+def to_exposure(commit: Commit, scope: str, path: str, rule: str, remote: str | None) -> Objection:
+    """`remote` is the push's destination, where the command could take another."""
+    option = f" --remote {shlex.quote(remote)}" if remote else ""
     remedy = "Even if undone, it would be pushed in the history. Take it out of there (your files stay):"
-    return _outside(commit, scope, path, rule, remedy, f"  git forge drop {scope}")
+    return _outside(commit, scope, path, rule, remedy, f"  git forge drop {scope}{option}")
 
 
 def describe(objections: Sequence[Objection]) -> str:

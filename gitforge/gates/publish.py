@@ -7,7 +7,7 @@ from gitforge.gates.gate import Gate, Ruling, Standing
 from gitforge.gates.run import Records, Run
 from gitforge.git import Git, lines_in
 from gitforge.model import names
-from gitforge.store import leaks, pushing, sync
+from gitforge.store import leaks, pushing, remotes, sync
 from gitforge.store.branch import Branch, swap
 from gitforge.store.work import Work
 
@@ -63,7 +63,7 @@ def _destination(case: Case) -> Destination:
     if work.branch is None:
         name = work.scope.name
         raise ForgeError(f"{name} has no work branch here", f"Check it out: git forge start {name}")
-    return Destination(sync.choose_remote(work.git, case.remote, work.branch), work.branch)
+    return Destination(remotes.choose(work.git, case.remote, work.branch), work.branch)
 
 
 def _push(run: Run, work: Work, destination: Destination, person: Person) -> None:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.gates import objections
@@ -15,7 +15,7 @@ from gitforge.gates.objections import Objection
 from gitforge.git import EMPTY_TREE
 from gitforge.lifecycle import Failure
 from gitforge.model.bounds import Bounds
-from gitforge.store import history, signers
+from gitforge.store import attribution, history, remotes, signers
 from gitforge.store.binding import Bindings
 from gitforge.store.evidence import Evidence
 from gitforge.store.history import Commit
@@ -35,21 +35,31 @@ class Demand(Enum):
     SCOPE = "every one has a scope"
 
 
+class Receiver(NamedTuple):
+    """The other side of a push."""
+
+    has: Sequence[str]  # revisions that reach the commits which are nothing new there
+    one_of_several: str | None = None  # its name or URL, if this clone has another remote
+
+    @classmethod
+    def of(cls, store: Store, remote: str | None, old_tips: Sequence[str] = ()) -> Receiver:
+        has_others = any(name != remote for name in store.git.remotes)
+        return cls([*old_tips, *remotes.sent_to(store, remote)], remote if has_others else None)
+
+
 class PushGate:
     """Collects the objections to one push."""
 
-    def __init__(
-        self, store: Store, sent: Sequence[str] | None = None, arriving: Mapping[str, str] | None = None
-    ) -> None:
-        """`sent` reaches the commits that the other side has. `arriving` has the tips of the scopes in this push."""
+    def __init__(self, store: Store, receiver: Receiver | None = None, arriving: Mapping[str, str] = {}) -> None:
+        """`arriving` has the tips of the scopes in this push."""
         self.store = store
         self.git = store.git
         self.bindings = Bindings(store)
         self.objections: list[Objection] = []
         self.scopes: dict[str, Snapshot | None] = {}  # of the commits judged; None where it has no usable seal
         self.commits_judged = 0
-        self._sent = store.sent if sent is None else sent
-        self._arriving = arriving or {}
+        self._receiver = receiver or Receiver.of(store, remotes.default(self.git, self.git.head_branch()))
+        self._arriving = arriving
 
     def judge(self, tip: str, known: Sequence[str], demand: Demand = Demand.BOUNDS, claim: str | None = None) -> None:
         """Judges the commits that `tip` reaches and `known` does not. `claim` makes them all one scope's."""
@@ -57,7 +67,7 @@ class PushGate:
         if claim:
             commits = [commit._replace(scopes=(claim,)) for commit in commits]
         else:
-            commits = self.bindings.attribute(commits)
+            commits = self.bindings.attribute(self._without_borrowed(commits, tip, demand))
         self.commits_judged += len(commits)
         if cut_off := self._first_cut_off(commits):
             self._object(cut_off, "this clone is too shallow to tell what it changes", "Run: git fetch --unshallow")
@@ -70,6 +80,14 @@ class PushGate:
         if demand is not Demand.BOUNDS:
             for name, own_commits in _by_scope(scoped).items():
                 self._require_proof(name, tip, own_commits)
+
+    def _without_borrowed(self, commits: list[Commit], tip: str, demand: Demand) -> list[Commit]:
+        """Other people's commits from another remote are only passed on. Our own are judged for each remote."""
+        if not self._receiver.one_of_several or demand is Demand.SCOPE:
+            return commits
+        only_here = set(self.git.lines("rev-list", tip, "--not", "--remotes", "--"))
+        mine = attribution.my_address(self.git)
+        return [commit for commit in commits if commit.oid in only_here or commit.committer.lower() == mine]
 
     def judge_index(self, name: str) -> None:
         """Judges what is staged. A path staged back to how it was before the work is a stray undone."""
@@ -144,7 +162,7 @@ class PushGate:
             work = Work(self.bindings, self._usable(name), tip, claimed=claimed)
             own_commits = {commit.oid for commit in work.commits}
             standing = _places(work.strays(self._bounds))
-            exposures = _places(work.exposures(self._sent, self._bounds))
+            exposures = _places(work.exposures(self._receiver.has, self._bounds))
             for suspect in suspects:
                 place = (suspect.commit.oid, suspect.path)
                 if place in exposures:
@@ -154,7 +172,8 @@ class PushGate:
         for suspect in reversed(suspects):
             commit, path, rule = suspect
             if suspect in exposed:
-                self.objections.append(objections.to_exposure(commit, commit.scopes[0], path, rule))
+                remote = self._receiver.one_of_several
+                self.objections.append(objections.to_exposure(commit, commit.scopes[0], path, rule, remote))
             elif suspect not in undone:
                 self.objections.append(objections.to_stray(commit, commit.scopes[0], path, rule))
 
@@ -216,9 +235,13 @@ def _unproven(evidence: Evidence, tree: str) -> list[Failure]:
 def _rule(case: Case) -> Ruling:
     """The Validator judges the strays that the tree shows. Those in the history alone are judged here."""
     name = case.work.scope.name
-    exposures = case.work.exposures(case.run.store.sent)
+    receiver = Receiver.of(case.run.store, case.remote or remotes.default(case.work.git, case.work.branch))
+    exposures = case.work.exposures(receiver.has)
     if exposures:
-        found = [objections.to_exposure(stray.commit, name, stray.path, stray.rule) for stray in exposures]
+        found = [
+            objections.to_exposure(stray.commit, name, stray.path, stray.rule, receiver.one_of_several)
+            for stray in exposures
+        ]
         raise Refusal(f"the work's history holds a stray\n{objections.describe(found)}")
     return Ruling(Standing.PASSED)
 

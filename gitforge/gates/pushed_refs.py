@@ -1,15 +1,16 @@
 """Decides what each ref of a push demands, and has the push gate judge its new commits."""
 
 import re
+import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from gitforge.errors import ForgeError
 from gitforge.gates.objections import Objection
-from gitforge.gates.push import Demand, PushGate
+from gitforge.gates.push import Demand, PushGate, Receiver
 from gitforge.model.bounds import matches
-from gitforge.model.names import TRUNKS, WORK, run_folder
-from gitforge.store import history
+from gitforge.model.names import CHOSEN, TRUNKS, WORK, run_folder
+from gitforge.store import history, remotes
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 
@@ -37,9 +38,12 @@ class Push:
         self._git = store.git
         self._updates = updates
         self._remote = remote
-        self._sent = store.sent if remote else [f"--exclude={store.branch('*')}", "--branches", "--tags"]
         old_tips = [update.old for update in updates if update.old]
-        self.gate = PushGate(store, [*old_tips, *self._sent], self._arriving_scopes())
+        if remote:
+            self._receiver = Receiver.of(store, remote.name, old_tips)
+        else:
+            self._receiver = Receiver([*old_tips, f"--exclude={store.branch('*')}", "--branches", "--tags"])
+        self.gate = PushGate(store, self._receiver, self._arriving_scopes())
 
     def objections(self) -> list[Objection]:
         for update in self._updates:
@@ -89,7 +93,17 @@ class Push:
         if self._remote:
             from gitforge.store import leaks
 
+            if not kept_runs and not update.old and not self._git.flag(CHOSEN):
+                raise self._unasked_draft(name, self._remote.name)
             leaks.refuse_in_scope(self._git, self._store.branch(name), update.new, update.old)
+
+    def _unasked_draft(self, name: str, remote: str) -> ForgeError:
+        """Git does not tell a hook whether a ref was named, or only swept up by `--all`."""
+        return ForgeError(
+            "a draft holds your prompt, and nobody has sealed it",
+            f"To send it: git forge sync {shlex.quote(remote)} --scope {name}\n"
+            f"To keep it here, push your branches by name, or discard it: git branch -D {self._store.branch(name)}",
+        )
 
     def _judge_work(self, update: Update, tip: str, old: list[str]) -> None:
         """A guarded ref knows only its own kind, or a push to a side branch first would get round the proof."""
@@ -100,15 +114,20 @@ class Push:
         if self._needs_proof(update.ref, tip, known):
             self.gate.judge(tip, known, Demand.PROOF)
         else:
-            self.gate.judge(tip, [*old, *self._sent])
+            self.gate.judge(tip, self._receiver.has)
 
     def _is_protected(self, ref: str) -> bool:
         patterns = " ".join(self._git.config.get("forge.protect", ())).replace(",", " ").split()
         return any(matches(pattern if pattern.startswith("refs/") else _HEADS + pattern, ref) for pattern in patterns)
 
+    def _vouching(self) -> list[str]:
+        """The remotes whose guarded branches count as accepted work."""
+        destination = [self._remote.name] if self._remote and self._remote.name in self._git.remotes else []
+        return [*destination, *remotes.sources(self._git)]
+
     def _protected_refs(self) -> list[str]:
         """The server's own, or the client's copies of them."""
-        folders = [f"refs/remotes/{name}/" for name in self._git.remotes] if self._remote else [_HEADS]
+        folders = [f"refs/remotes/{name}/" for name in self._vouching()] if self._remote else [_HEADS]
         protected = []
         for folder in folders:
             refs = self._git.lines("for-each-ref", "--format=%(refname)", folder)
@@ -125,11 +144,11 @@ class Push:
         return all(map(self._store.name_in, refs))
 
     def _default_branches(self, ref: str) -> list[str]:
-        """The client's copies of every remote's default branch, should `ref` be one."""
+        """The client's copies of the default branches that vouch for a commit, should `ref` be one."""
         if self._remote is None:
             return []
         branch = ref.removeprefix(_HEADS)
-        return [f"refs/remotes/{name}/{tail}" for name in self._git.remotes for tail in ("HEAD", branch)]
+        return [f"refs/remotes/{name}/{tail}" for name in self._vouching() for tail in ("HEAD", branch)]
 
     def _needs_proof(self, ref: str, tip: str, known: list[str]) -> bool:
         """Whether this is the default branch. The remote is asked only if the answer is open and matters."""

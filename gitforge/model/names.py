@@ -64,3 +64,7 @@ COMMIT_EVENTS = ("prepare-commit-msg", "commit-msg", "applypatch-msg", "post-com
 
 def run_folder(run: str) -> str:
     return f"{RUNS}/{run}"
+
+
+# A setting that lasts for one push of ours. It tells the hook that any draft in the push was asked for by name.
+CHOSEN = "forge.draftsarechosen"

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from gitforge.git import Git
 from gitforge.model.names import TRUNKS
 from gitforge.store import history
 from gitforge.store.history import Commit
@@ -12,6 +13,14 @@ from gitforge.store.scopes import Store
 from gitforge.store.trunks import Trunks
 
 _MOST_FILTERS = 100
+
+
+def my_address(git: Git) -> str | None:
+    """That of this clone's user, in lower case."""
+    identity = git.maybe("var", "GIT_COMMITTER_IDENT")
+    if identity is None:
+        return None
+    return identity.partition("<")[2].partition(">")[0].lower()
 
 
 class Attribution:
@@ -64,10 +73,7 @@ class Attribution:
 
     @cached_property
     def _my_address(self) -> str | None:
-        identity = self._git.maybe("var", "GIT_COMMITTER_IDENT")
-        if identity is None:
-            return None
-        return identity.partition("<")[2].partition(">")[0].lower()
+        return my_address(self._git)
 
     def _was_made_under(self, binding: Binding, commit: Commit) -> bool:
         """Whether this clone's user made the commit after binding the branch."""

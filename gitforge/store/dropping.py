@@ -6,7 +6,7 @@ from typing import NamedTuple
 from gitforge.errors import ForgeError
 from gitforge.git import EMPTY_TREE, Entry, Git, rebasing, to_bytes
 from gitforge.objects import Content, Objects
-from gitforge.store import history
+from gitforge.store import history, remotes
 from gitforge.store.branch import FINISH_THE_REBASE, commit_tree, refuse_rebasing, swap
 from gitforge.store.history import Commit
 from gitforge.store.work import Work
@@ -84,10 +84,10 @@ def _renamed_from(git: Git, commit: str, path: str) -> list[str]:
     return [old for old, new in renames if new == path]
 
 
-def drop(work: Work) -> Dropped:
-    """Rewrites every local branch that has such a stray. No work tree's files change, so nothing is lost."""
+def drop(work: Work, remote: str | None = None) -> Dropped:
+    """Rewrites every local branch that has such a stray which `remote` lacks. No work tree's files change."""
     git = work.git
-    sent = work.bindings.store.sent
+    sent = remotes.sent_to(work.bindings.store, remote or remotes.default(git, work.branch))
     if rebasing(git.layout.git_dir):
         raise ForgeError("a rebase is under way", FINISH_THE_REBASE)
     strays = {(stray.commit.oid, stray.path) for stray in work.exposures(sent)}

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import Git, to_text
+from gitforge.model.names import CHOSEN
 
 _REJECTED_FLAG = "!"
 _BEHIND = ("[rejected] (non-fast-forward)", "[rejected] (fetch first)", "[rejected] (stale info)")
@@ -57,7 +58,7 @@ def push(
     if atomic:
         options.append("--atomic")
     refspecs = [f"{commit}:{ref}" for ref, commit in updates.items()]
-    done = git.call("push", "--porcelain", *options, "--", remote, *refspecs)
+    done = git.call("-c", f"{CHOSEN}=true", "push", "--porcelain", *options, "--", remote, *refspecs)
     return Pushed(remote, done.returncode, _outcomes(to_text(done.stdout)), to_text(done.stderr).strip())
 
 

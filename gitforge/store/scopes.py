@@ -37,11 +37,6 @@ class Store:
         name = ref.removeprefix(self.ref(""))
         return name if name != ref and re.fullmatch(NAME, name) else None
 
-    @property
-    def sent(self) -> list[str]:
-        """Revisions that reach all the work that a remote is known to have."""
-        return [f"--exclude=*/{self.branch('*')}", "--remotes"]
-
     def tracking_ref(self, remote: str, name: str) -> str:
         return f"refs/remotes/{remote}/{self.branch(name)}"
 

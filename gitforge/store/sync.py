@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from gitforge.errors import ForgeError, Refusal
-from gitforge.git import Git
-from gitforge.store import leaks, merging, name_clash, pushing
+from gitforge.store import leaks, merging, name_clash, pushing, remotes
 from gitforge.store.branch import Branch, kept_busy, refuse_checked_out, swap
 from gitforge.store.merging import Side
 from gitforge.store.scopes import Store
@@ -21,30 +20,6 @@ class Synced(NamedTuple):
     renamed: dict[str, str]
     problems: dict[str, str]
     drafts: list[str]  # never sealed and never sent, so they stay here until they are named
-
-
-def choose_remote(git: Git, given: str | None, branch: str | None = None) -> str:
-    """As `git push` would choose."""
-    remotes = git.remotes
-    candidates = [given] if given else _default_remotes(git, branch)
-    for name in candidates:
-        if name in remotes:
-            return name
-    problem = f"no remote is named {given!r}" if given else "there is no remote to use"
-    hint = f"Name one of {', '.join(remotes)}." if remotes else "Add one: git remote add origin URL"
-    raise ForgeError(problem, hint)
-
-
-def _default_remotes(git: Git, branch: str | None) -> list[str]:
-    candidates = [
-        git.setting(f"branch.{branch}.pushremote"),
-        git.setting("remote.pushdefault"),
-        git.setting(f"branch.{branch}.remote"),
-        "origin",
-    ]
-    if len(git.remotes) == 1:
-        candidates += git.remotes
-    return candidates
 
 
 def fetch(store: Store, remote: str) -> None:
@@ -112,7 +87,7 @@ def sync(
     store: Store, remote: str | None = None, only: str | None = None, keep: str | None = None, push: bool = True
 ) -> Synced:
     """One scope's trouble does not hold up the others. `keep` is a `Side`, or its name."""
-    remote = choose_remote(store.git, remote, store.git.head_branch())
+    remote = remotes.choose(store.git, remote, store.git.head_branch())
     exchange = _Exchange(store, remote, only, Side(keep) if keep else None)
     fetch(store, remote)
     for _ in range(ATTEMPTS):

@@ -19,6 +19,7 @@ protect() {{ git config forge.protect 'main release/*'; }}
 proven() {{ fix; git forge validate; protect; }}
 """
 OUTSIDE, NO_SCOPE, UNPROVEN = "outside the bounds", "has no scope", "is not proven"
+BACKUP = "git init -q --bare ../backup; git remote add backup ../backup"
 WORK, MAIN = "origin HEAD", "origin main"
 
 WORKFLOWS = {
@@ -93,6 +94,10 @@ WORKFLOWS = {
     "a plain commit to the default branch": ("git switch -q main; stray", MAIN, None),
     "an added file, undone": ("commit .env key; fix; git revert HEAD~", WORK, "git forge drop login"),
     "an added file, pushed and then undone": ("commit .env key; git push -q --no-verify origin HEAD; git revert HEAD", WORK, None),
+    "an added file, pushed to a backup and then undone": (f"{BACKUP}; commit .env key; git push -q --no-verify backup HEAD HEAD:main; git revert HEAD", WORK, "git forge drop login"),
+    "a stray, pushed to a backup first": (f"{BACKUP}; stray; git push -q --no-verify backup HEAD", WORK, OUTSIDE),
+    "unproven work to the default branch, by way of a backup's": (f"{BACKUP}; fix; git push -q --no-verify backup HEAD:main", "origin HEAD:main", UNPROVEN),
+    "merged work to an empty remote": (f"stray; git push -q --no-verify origin HEAD:main; {BACKUP}", "backup HEAD:refs/heads/main", None),
     "a denied file, undone": (f"git forge amend --deny {BILLING} --why w --yes; stray; git revert HEAD", WORK, "git forge drop login"),
     "a denied file, pushed and then undone": (f"git forge amend --deny {BILLING} --why w --yes; stray; git push -q --no-verify origin HEAD; git revert HEAD", WORK, None),
     "a deletion, undone": (f"git rm -q {BILLING}; git commit -qm x; git revert HEAD", WORK, None),
@@ -233,6 +238,30 @@ def test_rival_runs_cannot_be_judged(working, teammate):
     teammate.sh("git forge amend --allow src --why w --yes && git fetch -q")
     teammate.commit("Fix", FIX)
     teammate.is_refused(because="rival runs")
+
+
+def test_a_stray_that_one_remote_has_is_dropped_for_the_other(working, origin):
+    working.sh(SHELL + f"{BACKUP}; fix; commit .env key; git push -q --no-verify origin HEAD; git revert HEAD")
+    assert "git forge drop login --remote backup" in working.is_refused("backup HEAD")
+    assert "--remote backup" in working.forge("publish", "--remote", "backup", "--yes", code=1)
+    assert working.json("drop")["paths"] == []
+    assert working.json("drop", "--remote", "backup")["paths"] == [".env"]
+    working.pushes("backup HEAD")
+
+
+def test_a_teammates_commit_from_another_remote_is_only_passed_on(working, origin):
+    working.sh(SHELL + "git clone -q ../origin.git ../up; git remote add mate ../up")
+    working.sh("git -C ../up -c user.email=m@example.com commit -q --allow-empty -m x -m 'Forge-Scope: theirs'")
+    working.sh("git fetch -q mate; git switch -qc other mate/main")
+    working.pushes("origin other")
+
+
+def test_a_draft_is_sent_only_when_it_is_named(working, origin):
+    working.forge("new", "Export in pages", "--name", "idea", "--no-input")
+    working.is_refused("--all origin", "git forge sync origin --scope idea")
+    assert "refs/heads/forge/idea" not in origin.refs()
+    working.forge("sync", "origin", "--scope", "idea")
+    working.pushes("--all origin")
 
 
 def test_a_run_cannot_be_dropped(working):

@@ -7,6 +7,7 @@ from typer import Option
 from gitforge.cli import proving
 from gitforge.cli.options import (
     Json,
+    Remote,
     Scope,
     SignOff,
     Yes,
@@ -14,7 +15,6 @@ from gitforge.cli.options import (
 )
 from gitforge.gates import flow, write_up
 
-Remote = Annotated[str | None, Option(metavar="NAME", help="By default the one that git push would use.")]
 ForceWithLease = Annotated[
     bool, Option("--force-with-lease", help="After a rebase, replace your own old commits on the remote.")
 ]
