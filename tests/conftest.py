@@ -12,6 +12,18 @@ settings.register_profile(
 settings.register_profile("long", settings.get_profile("quick"), derandomize=False, max_examples=10_000)
 settings.load_profile("long" if os.environ.get("LONG") else "quick")
 
+# The user's toolchains, downloads and build caches, which a new HOME would hide.
+KEPT_FROM_HOME = {
+    "CARGO_HOME": ".cargo",
+    "RUSTUP_HOME": ".rustup",
+    "GOCACHE": ".cache/go-build",
+    "GRADLE_USER_HOME": ".gradle",
+}
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "runners: starts another language's test runner, and says nothing of git")
+
 
 @pytest.fixture(autouse=True)
 def isolated(tmp_path, monkeypatch):
@@ -25,7 +37,7 @@ def isolated(tmp_path, monkeypatch):
     (home / ".gitconfig").write_text(
         "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n[maintenance]\nauto = false\n"
     )
-    for name, folder in (("CARGO_HOME", ".cargo"), ("RUSTUP_HOME", ".rustup")):
+    for name, folder in KEPT_FROM_HOME.items():
         monkeypatch.setenv(name, os.environ.get(name, str(Path.home() / folder)))
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")

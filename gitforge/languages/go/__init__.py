@@ -7,8 +7,6 @@ from gitforge.languages.language import (
     Grammar,
     Language,
     Loan,
-    Output,
-    Summary,
     Surroundings,
     Tests,
     runner_in,
@@ -53,14 +51,9 @@ LANGUAGE = Language(
         manifests=("go.mod",),
         entry_stems=("main",),
     ),
-    tests=Tests(first="**/*_test.go", skip_marks=r"\bt\.Skip"),
+    tests=Tests(first="**/*_test.go"),
     commands=Commands(file_runners="go test", build_tools="go", options=r"-run|-race|-count=\d+"),
-    output=Output(
-        failures=(r"^\s*--- FAIL: (\S+)",),
-        not_loaded=r"\[(?:build|setup) failed\]",
-        summaries=(
-            Summary(spoke=r"\[no test files\]|no tests to run", tested=r"(?m)^(?:ok\s(?!.*no tests to run)|FAIL)"),
-        ),
-    ),
     dependencies=Dependencies(pointers=("GOWORK",), lend=_lend),
+    reports="gitforge.languages.go.reports",
+    syntax="gitforge.languages.go.syntax",
 )
