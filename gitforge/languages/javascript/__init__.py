@@ -12,8 +12,6 @@ from gitforge.languages.language import (
     Grammar,
     Language,
     Loan,
-    Output,
-    Summary,
     Surroundings,
     Tests,
     runner_in,
@@ -169,7 +167,6 @@ LANGUAGE = Language(
     tests=Tests(
         first="test/**",
         any_name=True,
-        skip_marks=r"\b(?:it|test|describe|t)\.(?:[sS]kip|todo)|\.only\(|\bx(?:it|describe)\(|\bskip: *(?!false)",
     ),
     commands=Commands(
         file_runners="node|jest|vitest|mocha|ava|tap|borp|bun|deno|tsx",
@@ -180,29 +177,6 @@ LANGUAGE = Language(
         variables="NODE_ENV",
         options="--run|--grep",
     ),
-    output=Output(
-        failures=(
-            r"^\s*not ok \d+ (?:- )?(.+?)(?: #.*)?$",  # TAP
-            r"^\s*✖ (?!failing tests)(.+?) \([\d.]+m?s\)$",  # node:test
-            r"^\s*● (?!Test suite failed|Console)(.+)$",  # jest
-            r"^\s*FAIL .*?\S+ > (.+)$",  # vitest
-            r"^\s{4,}\d+\) (.+)$",  # mocha
-        ),
-        file_as_test=r"\.[cm]?[jt]sx?$",
-        not_loaded=(
-            "SyntaxError|Cannot find (?:module|package)|ERR_MODULE_NOT_FOUND"
-            "|Failed to (?:resolve import|load url)|Failed Suites|Test suite failed to run"
-        ),
-        no_runner="npx canceled due to missing packages",
-        summaries=(
-            Summary(spoke=r"(?m)^[#ℹ] pass \d", tested=r"(?m)^[#ℹ] (?:pass|fail) [1-9]"),  # node:test
-            Summary(  # jest and vitest
-                spoke=r"No tests? (?:files )?found|(?m:^\s*Tests:? +\d+ (?:skipped|todo))",
-                tested=r"\d+ (?:passed|failed)",
-            ),
-            Summary(spoke=r"(?m)^\s+0 passing", tested=r"\d+ failing"),  # mocha
-        ),
-    ),
     dependencies=Dependencies(
         pointers=("NODE_PATH", "npm_config_prefix"),
         programs=("node_modules/.bin",),
@@ -210,4 +184,6 @@ LANGUAGE = Language(
         lend=_lend,
         caches=("node_modules",),
     ),
+    reports="gitforge.languages.javascript.reports",
+    syntax="gitforge.languages.javascript.syntax",
 )
