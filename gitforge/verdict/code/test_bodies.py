@@ -1,0 +1,83 @@
+"""What each test of a file does, apart from what it is called."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING, NamedTuple
+
+from gitforge.languages import parsing
+from gitforge.languages.known import language_of
+from gitforge.languages.symbols import Role, Symbol, grammar_of, symbols
+from gitforge.languages.syntax import field, text
+from gitforge.verdict.code.source import Source, first_line, parsed
+from gitforge.verdict.code.tokens import words
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+
+class Written(NamedTuple):
+    """A test."""
+
+    name: str
+    title: Node
+    nodes: list[Node]  # its decorators, and itself
+
+
+def bodies(path: str, data: bytes) -> dict[str, tuple[bytes, ...]]:
+    """The tokens of each test, less its name. Those of namesakes are joined."""
+    source = parsed(path, data)
+    if source is None:
+        return {}
+    joined: dict[str, list[bytes]] = {}
+    for test in tests_in(source):
+        joined.setdefault(test.name, []).extend(_body(source, test))
+    return {name: tuple(body) for name, body in joined.items()}
+
+
+def _body(source: Source, test: Written) -> list[bytes]:
+    has_no_title = field(test.title.parent, "body") == test.title  # it goes by its body
+    skip = None if has_no_title else test.title.__eq__
+    return [word for node in test.nodes for word in words(source, node, skip)]
+
+
+def tests_in(source: Source) -> list[Written]:
+    grammar = grammar_of(source.path)
+    if grammar is None:
+        return []
+    names = {
+        (symbol.line, _bare(symbol.name)): symbol.name
+        for symbol in symbols(grammar, source.data)
+        if _is_test(source, symbol)
+    }
+    by_start: dict[int, Written] = {}
+    for match in parsing.matches_in(grammar, source.root):
+        title = match["name"][0]
+        name = names.get((first_line(title), _bare(text(title))))
+        wholes = match.get(Role.TEST) or match.get(Role.CASE) or match.get(Role.FUNCTION)
+        if name is not None and wholes:
+            by_start[title.start_byte] = Written(name, title, _nodes(source, wholes[0], title))
+    return [by_start[start] for start in sorted(by_start)]
+
+
+def _bare(title: str) -> str:
+    return "".join(title.split()).strip("'\"`")
+
+
+def _is_test(source: Source, symbol: Symbol) -> bool:
+    if symbol.role != Role.FUNCTION:
+        return symbol.role in (Role.TEST, Role.CASE)
+    if language_of(source.path).tests.only_marked:
+        return False
+    return re.match(source.syntax.functions.tests, symbol.name) is not None
+
+
+def _nodes(source: Source, whole: Node, title: Node) -> list[Node]:
+    if whole != title:
+        return [*source.syntax.functions.marks(whole), whole]
+    # In what a macro is given, a test is only a run of tokens that ends in braces.
+    following = []
+    while whole.next_sibling is not None and not text(whole).startswith("{"):
+        whole = whole.next_sibling
+        following.append(whole)
+    return following
