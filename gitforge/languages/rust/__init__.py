@@ -1,7 +1,5 @@
 """Rust."""
 
-import re
-
 from gitforge.languages.language import (
     Commands,
     Dependencies,
@@ -9,8 +7,6 @@ from gitforge.languages.language import (
     Grammar,
     Language,
     Loan,
-    Output,
-    Summary,
     Surroundings,
     Tests,
     runner_in,
@@ -44,8 +40,6 @@ _SYMBOLS = r"""
 (token_tree (token_tree) @mark . ("#" . (token_tree))* . "async"? . "fn" . (identifier) @name @test
   (#match? @mark "^\\[(\\w+::)?test\\b"))
 """
-_START_OF_TESTS = rb"#\[cfg\((?:all\()?test\b[^\n]*\s+(?:pub )?mod \w+ \{|#\[test\]"
-_DOC_ASSERTION = rb"//[/!] *assert.*"
 
 
 def _runner(around: Surroundings) -> Runner | None:
@@ -58,13 +52,6 @@ def _runner(around: Surroundings) -> Runner | None:
             return runner_in(folder_of(manifest.path), "cargo test --workspace", source=manifest.path)
     nearest = manifests[0].path
     return runner_in(folder_of(nearest), "cargo test", source=nearest)
-
-
-def _inline_tests(source: bytes) -> set[bytes]:
-    """By custom the tests come last in their file."""
-    start = re.search(_START_OF_TESTS, source)
-    tests = source[start.end() :] if start else b""
-    return {*tests.split(b"\n"), *re.findall(_DOC_ASSERTION, source)}
 
 
 def _lend(loan: Loan) -> None:
@@ -81,12 +68,9 @@ LANGUAGE = Language(
         manifests=("Cargo.toml",),
         entry_stems=("mod", "lib", "main"),
     ),
-    tests=Tests(any_name=True, only_marked=True, skip_marks=r"#\[ignore", inline=_inline_tests),
+    tests=Tests(any_name=True, only_marked=True),
     commands=Commands(build_tools="cargo", options="--lib|--test|--workspace"),
-    output=Output(
-        failures=(r"^test (.+?) \.\.\. FAILED$",),
-        not_loaded="could not compile",
-        summaries=(Summary(spoke=r"(?m)^test result: ", tested=r"(?m)^test result: .*\b[1-9]\d* (?:passed|failed)"),),
-    ),
     dependencies=Dependencies(pointers=("CARGO_TARGET_DIR",), lend=_lend),
+    reports="gitforge.languages.rust.reports",
+    syntax="gitforge.languages.rust.syntax",
 )
