@@ -7,8 +7,6 @@ from gitforge.languages.language import (
     Files,
     Grammar,
     Language,
-    Output,
-    Summary,
     Surroundings,
     Tests,
     runner_in,
@@ -56,19 +54,13 @@ LANGUAGE = Language(
         settings=r"\.(gradle|properties)$",
         manifests=("pom.xml", "build.gradle"),
     ),
-    tests=Tests(first="src/test/**", skip_marks=r"@(?:Disabled|Ignore)\b"),
+    tests=Tests(first="src/test/**"),
     commands=Commands(
         file_runners="mvnw?|gradlew?",
         build_tools=r"mvn|gradle|\./gradlew|\./mvnw",
         target_tools="mvn|gradle",
         options=r"-Dtest=[\w.,#*]+",
     ),
-    output=Output(
-        failures=(
-            r"^\[ERROR\] (\S+?)(?: --)? +Time elapsed.*<<<",  # Maven
-            r"^(\S+ > .+) FAILED$",  # Gradle
-        ),
-        not_loaded="COMPILATION ERROR|Compilation failed",
-        summaries=(Summary(spoke=r"No tests to run\.|Tests run: 0,", tested="Tests run: [1-9]"),),
-    ),
+    reports="gitforge.languages.java.reports",
+    syntax="gitforge.languages.java.syntax",
 )
