@@ -9,7 +9,6 @@ from gitforge.languages.language import (
     Grammar,
     Language,
     Loan,
-    Output,
     Surroundings,
     runner_in,
 )
@@ -53,6 +52,7 @@ LANGUAGE = Language(
     runner=_runner,
     files=Files(tests=r"_(test|spec)\.rb$|^test[_-].+\.rb$", settings="^gemfile$"),
     commands=Commands(file_runners="rspec", tests="rspec", launchers="bundle exec"),
-    output=Output(failures=(r"^rspec \S+ # (.+)$",), not_loaded="LoadError"),
     dependencies=Dependencies(lend=_lend),
+    reports="gitforge.languages.ruby.reports",
+    syntax="gitforge.languages.ruby.syntax",
 )
