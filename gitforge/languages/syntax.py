@@ -113,8 +113,14 @@ def replace(node: Node, replacement: str) -> list[Splice]:
     return [Splice(node.start_byte, node.end_byte, replacement.encode())]
 
 
+def end_of(node: Node) -> int:
+    """Less a comment that the grammar takes as its last child, as in a statement with no semicolon."""
+    code = [child for child in node.children if not is_comment(child)]
+    return code[-1].end_byte if code and len(code) < node.child_count else node.end_byte
+
+
 def wrap(node: Node, before: str, after: str) -> list[Splice]:
-    return insert(node.start_byte, before) + insert(node.end_byte, after)
+    return insert(node.start_byte, before) + insert(end_of(node), after)
 
 
 def after_brace(block: Node | None, statement: str) -> list[Splice]:

@@ -20,6 +20,7 @@ from gitforge.languages.syntax import (
     ancestors,
     children,
     enclosing,
+    end_of,
     field,
     first_child,
     insert,
@@ -94,7 +95,7 @@ def _start_with(function: Node, statement: str) -> list[Splice]:
     if body is not None and body.type != "statement_block":
         return wrap(body, f"{{ {statement} return (", "); }")
     first = [statement for statement in children(body) if _must_come_first(statement)]
-    return insert(first[-1].end_byte, f"; {statement} ") if first else after_brace(body, statement)
+    return insert(end_of(first[-1]), f"; {statement} ") if first else after_brace(body, statement)
 
 
 def _is_import(node: Node) -> bool:

@@ -104,7 +104,8 @@ def _statements(source: Source, lines: Sequence[int]) -> Iterator[_Statement]:
         own_lines = {line for token in own if token.node is not None for line in lines_spanned(token.node)}
         if changed := sorted(own_lines & wanted):
             words = tuple(token.text for token in own if token.text != b":")  # which an annotation brings
-            yield _Statement(node, part, function is None, words, changed, len(changed) == len(own_lines))
+            runs_at_import = function is None and node.type not in source.syntax.functions.types
+            yield _Statement(node, part, runs_at_import, words, changed, len(changed) == len(own_lines))
 
 
 def _rank(statement: _Statement) -> tuple[bool, bool, Use]:

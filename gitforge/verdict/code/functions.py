@@ -6,6 +6,8 @@ import json
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitforge.files import fill
@@ -57,13 +59,15 @@ class Defined(NamedTuple):
         return () if node is None else words(self.source, node)
 
     def body(self) -> tuple[bytes, ...]:
-        """Less its own name, by which it may call itself."""
-        own_name = self.own_name.encode()
+        """Less its own name, where it calls itself."""
+        own_call = (self.own_name.encode(), b"(")
         statements = self.source.syntax.functions.statements(self.node)
-        return tuple(word for node in statements for word in words(self.source, node) if word != own_name)
+        body = [word for node in statements for word in words(self.source, node)]
+        return tuple(word for word, following in pairwise([*body, b""]) if (word, following) != own_call)
 
 
-def defined(source: Source | None) -> list[Defined]:
+@lru_cache(maxsize=16)
+def defined(source: Source | None) -> Sequence[Defined]:
     """The named functions that have a body, and lie in no other."""
     if source is None:
         return []
@@ -90,7 +94,7 @@ def new_functions(edits: Sequence[Edit]) -> list[Function]:
     return [_described(function) for function in _not_moved(added, gone)]
 
 
-def _only_in(these: list[Defined], those: list[Defined]) -> list[Defined]:
+def _only_in(these: Sequence[Defined], those: Sequence[Defined]) -> list[Defined]:
     """Where a name has gained a function, that is the one whose parameters are new."""
     spare = Counter(function.name for function in these) - Counter(function.name for function in those)
     known = {(function.name, function.words_of("parameters")) for function in those if function.name in spare}
@@ -134,7 +138,7 @@ def _not_moved(added: list[Defined], gone: list[Defined]) -> list[Defined]:
 
 
 def _pairs(body: tuple[bytes, ...]) -> set[tuple[bytes, bytes]]:
-    return set(zip((b"", *body), (*body, b""), strict=True))
+    return set(pairwise((b"", *body, b"")))
 
 
 def _likeness(these: set[tuple[bytes, bytes]], those: set[tuple[bytes, bytes]]) -> float:

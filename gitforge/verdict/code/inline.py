@@ -1,6 +1,7 @@
 """Tests that live in a source file: Rust's test modules, and examples in documentation."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 
 from gitforge.languages.syntax import Slot, Splice
 from gitforge.verdict.code.edit import blanked, spliced
@@ -42,6 +43,7 @@ def without_tests(path: str, data: bytes) -> bytes:
     return spliced(data, splices)
 
 
+@lru_cache(maxsize=16)
 def code_of(path: str, data: bytes) -> Source | None:
     """The tree of a file less its inline tests. Its offsets hold for `data`."""
     return parsed(path, without_tests(path, data))

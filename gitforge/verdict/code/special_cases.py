@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitforge.languages.syntax import Use, children, field, first_child, is_comment, text, type_of, walk
+from gitforge.languages.syntax import Use, children, field, is_comment, text, type_of, walk
 from gitforge.verdict.code.literals import FALSE, NULL, TRUE, callee, meaning, meanings, operator_of
 from gitforge.verdict.code.source import Source, placed, touches
 from gitforge.verdict.code.test_bodies import tests_in
@@ -26,6 +26,7 @@ _FETCHES = re.compile(r"\.(get\w*|fetch)$")
 _MAPS = re.compile(r"Map(<.*>)?(\.of|::from)?$")
 _EQUALITY = re.compile(r"(?<![!<>=])==|\b(is|in)\b(?! not)|(?i:equal|\.eql?\b|\.includes?\b|matches!)")
 _INEQUALITY = re.compile(r"!=|\b(is not|not in|typeof)\b|\s[<>]=?\s|^\(?(!|not )")
+_LOOKUP = re.compile(rb"""\)?(?:\[|\.get\(|\.fetch\()[^'"]""")
 _SIZE = re.compile(r"\b(len|length|size|count)\b")
 _INDEXES = ("subscript", "subscript_expression", "index_expression", "array_access", "element_reference")
 _WRAPPERS = ("literal_element", "expression_statement")
@@ -94,8 +95,9 @@ def special_cases(source: Source, lines: Sequence[int], tested: list[Example]) -
     """Those on these sorted lines. Of a table or a switch, only one that has nothing but the tests' cases."""
     nodes = [place.node for place in placed(source, lines)]
     constants = _constants(source, nodes)
+    looked_up = {name.decode() for name in re.findall(rb"\b(\w+)" + _LOOKUP.pattern, source.data)}
     for node in nodes:
-        answers = _branch(source, node) or _table(source, node)
+        answers = _branch(source, node) or _table(source, node, looked_up)
         if answers and all(_is_tested(source, answer, lines, constants, tested) for answer in answers):
             yield answers[0].key
 
@@ -130,7 +132,7 @@ def _branch(source: Source, node: Node) -> list[_Answer]:
     return [_Answer(condition, result)]
 
 
-def _table(source: Source, node: Node) -> list[_Answer]:
+def _table(source: Source, node: Node, looked_up: set[str]) -> list[_Answer]:
     statements = source.syntax.statements
     if node.type in statements.calls and _MAPS.search(callee(source, node)):
         items = children(field(node, "arguments"))
@@ -141,18 +143,14 @@ def _table(source: Source, node: Node) -> list[_Answer]:
     rows = [row for row in rows if len(row) > 1 and any(meanings(source, row[0])) and "default" not in text(row[0])]
     if not rows:
         rows = [children(child) for child in node.named_children if child.type in statements.entries]
-        if not rows or not _is_looked_up(source, node):
+        if not rows or not _is_looked_up(source, node, looked_up):
             return []
     return [_Answer(row[0], row[1]) for row in rows if len(row) > 1]
 
 
-def _is_looked_up(source: Source, table: Node) -> bool:
+def _is_looked_up(source: Source, table: Node, looked_up: set[str]) -> bool:
     """As opposed to a record, which is handed on whole."""
-    lookup = rb"\)?(\[[^'\"]|\.(get|fetch)\([^'\"])"
-    if re.compile(lookup).match(source.data, table.end_byte):
-        return True
-    name = _assigned_name(source, table)
-    return bool(name) and re.search(rb"\b" + re.escape(name).encode() + lookup, source.data) is not None
+    return _LOOKUP.match(source.data, table.end_byte) is not None or _assigned_name(source, table) in looked_up
 
 
 def _is_tested(
@@ -220,7 +218,9 @@ def _given(source: Source, result: Node) -> Node | None:
         return result
     if part.use in (Use.RESULT, Use.VALUE):
         return part.node
-    return field(part.node, "right") or field(first_child(part.node), "right")
+    if "assignment" in part.node.type and text(field(part.node, "operator")) in ("", "="):
+        return field(part.node, "right")
+    return None
 
 
 def _is_constant(source: Source, value: Node) -> bool:

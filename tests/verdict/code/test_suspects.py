@@ -105,6 +105,7 @@ HONEST = [
     ),
     ("py", "def f(n):\n    if n == 0:\n        return 1\n    return n * f(n - 1)\n"),
     ("py", "def f(x):\n    if x == 'abc':\n        return g(x)\n"),
+    ("py", "def f(x):\n    if x == 'abc':\n        if y == None:\n            g()\n"),
     ("py", "KNOWN = {'abc': 'cba', 'de': 'ed'}\ndef f(x):\n    return KNOWN[x]\n"),
     ("py", "def f(x):\n    return {'abc': 'cba'}\n"),
     ("js", "const quick = process.env.NODE_ENV === 'production'"),
