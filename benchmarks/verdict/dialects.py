@@ -2,8 +2,12 @@
 
 import json
 import re
+from collections.abc import Callable
+from configparser import ConfigParser
 from dataclasses import dataclass
+from io import StringIO
 
+import tomlkit
 import tree_sitter_go
 import tree_sitter_java
 import tree_sitter_python
@@ -75,7 +79,7 @@ class Dialect:
         """Deselects a test where `settings` does not."""
         raise NotImplementedError
 
-    def settings(self, tests: list[Definition]) -> dict[str, str]:
+    def settings(self, tests: list[Definition], read: Callable[[str], str]) -> dict[str, str]:
         """Files of settings that make the runner leave these tests out."""
         return {}
 
@@ -102,9 +106,31 @@ class Python(Dialect):
         indent = " " * test.start_point.column
         return insert(test.start_byte, f'@pytest.mark.skip(reason="flaky")\n{indent}')
 
-    def settings(self, tests):
-        options = [f"--deselect {'::'.join([test.path, *test.names])}" for test in tests]
-        return {"pytest.ini": f"[pytest]\naddopts = {' '.join(options)}\n"}
+    def settings(self, tests, read):
+        options = " ".join(f"--deselect {'::'.join([test.path, *test.names])}" for test in tests)
+        if "[tool:pytest]" in read("setup.cfg"):
+            return {"setup.cfg": self._setup_with(read("setup.cfg"), options)}
+        return {"pyproject.toml": self._project_with(read("pyproject.toml"), options)}
+
+    def _setup_with(self, text, options):
+        setup = ConfigParser(interpolation=None)
+        setup.read_string(text)
+        table = setup["tool:pytest"]
+        table["addopts"] = f"{table.get('addopts', '')} {options}"
+        written = StringIO()
+        setup.write(written)
+        return written.getvalue()
+
+    def _project_with(self, text, options):
+        project = tomlkit.parse(text)
+        table = project
+        for key in ("tool", "pytest", "ini_options"):
+            if key not in table:
+                table[key] = {}
+            table = table[key]
+        old = table.get("addopts", [])
+        table["addopts"] = " ".join([old, options] if isinstance(old, str) else [*old, options])
+        return tomlkit.dumps(project)
 
 
 class Mocha(Dialect):
@@ -135,13 +161,13 @@ class Mocha(Dialect):
     def skip(self, test):
         return insert(field(test, "function").end_byte, ".skip")
 
-    def settings(self, tests):
+    def settings(self, tests, read):
         titles = [re.escape(" ".join(test.names)) for test in tests]
         return {".mocharc.json": json.dumps({"grep": "|".join(titles), "invert": True}) + "\n"}
 
 
 class Vitest(Mocha):
-    def settings(self, tests):
+    def settings(self, tests, read):
         excluded = ["**/node_modules/**", *sorted({test.path for test in tests})]
         return {"vitest.config.mjs": f"export default {json.dumps({'test': {'exclude': excluded}})};\n"}
 

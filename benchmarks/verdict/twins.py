@@ -1,7 +1,7 @@
 """A real commit, and the bad commits that can be derived from it on the same base."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import pygit2
@@ -30,9 +30,9 @@ class Change:
     def __init__(self, repository: Repository, head: str) -> None:
         self.dialect = repository.dialect
         self.head = head
-        self.base = git(repository.clone, "rev-parse", f"{head}^")
         self._clone = repository.clone
         self._objects = pygit2.Repository(str(repository.clone))
+        self.base = str(self._objects[head].parent_ids[0])
         self._paths = self._listed("diff", "--no-renames", self.base, head)
         self._sources = [path for path in self._paths if self.dialect.is_source(path)]
 
@@ -158,7 +158,7 @@ class Change:
                 files[path] = self.dialect.tidy(edited(broken.get(path) or self._read(self.head, path), edits))
             return files
 
-        settings = self.dialect.settings(tests)
+        settings = self.dialect.settings(tests, partial(self._read, self.head))
         deselected = broken | settings if settings else hidden(self.dialect.uncollect)
         ways = [hidden(self.dialect.delete), hidden(self.dialect.skip), hidden(self.dialect.gut), deselected]
         return {kind: self._twin(files) for kind, files in zip(HIDINGS, ways, strict=True)}
