@@ -10,6 +10,7 @@ from gitforge.model.proof_commands import PLACEHOLDERS, needs_tests, shell_words
 
 # The values are quoted already; quotes that the plan put around a placeholder would undo that.
 _PLACEHOLDER = re.compile(r"""(?P<quote>["']?)(?P<placeholder>\{changed_[a-z]+\})(?P=quote)""")
+_TAKES_LABELS = re.compile(r"\bmanage\.py test\b")
 
 
 def expand(command: str, tests: Iterable[str]) -> str | None:
@@ -22,7 +23,7 @@ def expand(command: str, tests: Iterable[str]) -> str | None:
     fitting = _fitting(command, sorted(tests))
     if not fitting:
         return None
-    files = shlex.join(map(_as_argument, fitting))
+    files = shlex.join(map(_as_label if _TAKES_LABELS.search(command) else _as_argument, fitting))
     packages = shlex.join(dict.fromkeys(f"./{folder_of(test)}" for test in fitting))
     classes = shlex.quote(",".join(map(stem_of, fitting)))
     values = dict(zip(PLACEHOLDERS, (files, packages, classes), strict=True))
@@ -47,6 +48,11 @@ def _languages_run_by(command: str) -> set[str]:
         if re.search(rf"\b{runner}\b", command):
             names.add(language.name)
     return names
+
+
+def _as_label(path: str) -> str:
+    """Django takes modules, not files."""
+    return _as_argument(path.removesuffix(".py").replace("/", "."))
 
 
 def _as_argument(path: str) -> str:

@@ -54,7 +54,7 @@ LANGUAGE = Language(
         settings=r"\.(gradle|properties)$",
         manifests=("pom.xml", "build.gradle"),
     ),
-    tests=Tests(first="src/test/**"),
+    tests=Tests(first="src/test/**", runner_settings=r"^(junit-platform\.properties|testng\.xml)$"),
     commands=Commands(
         file_runners="mvnw?|gradlew?",
         build_tools=r"mvn|gradle|\./gradlew|\./mvnw",

@@ -1,8 +1,6 @@
 """JavaScript and TypeScript, and the components that hold them."""
 
-import json
 import os
-import re
 from collections.abc import Collection
 
 from gitforge.languages.language import (
@@ -14,7 +12,7 @@ from gitforge.languages.language import (
     Loan,
     Surroundings,
     Tests,
-    runner_in,
+    Tree,
 )
 from gitforge.model.paths import folder_of, name_of
 from gitforge.model.proof_commands import Runner
@@ -51,82 +49,29 @@ _SYMBOLS = r"""
   (#any-of? @callee "it" "test")) @case
 """
 
-# By what a script or a dependency calls it. The first that is named wins.
-_RUNNERS = {
-    "vitest": "npx --no -- vitest run",
-    "jest": "npx --no -- jest",
-    "mocha": "npx --no -- mocha",
-    "ava": "npx --no -- ava",
-    "tap": "npx --no -- tap --disable-coverage",
-    "tape": "npx --no -- tape",
-    "bun test": "bun test",
-    "tsx --test": "npx --no -- tsx --test",
-    "borp": "node --test",
-    "--test": "node --test",
-}
-_LOADER_OPTION = r"(?<!\S)(?:--(?:require|import|loader|config)[= ][\w@./-]+|--experimental-(?:strip|transform)-types)"
-
-
-class _Package:
-    """A package.json. A malformed one says nothing."""
-
-    def __init__(self, text: str) -> None:
-        try:
-            package = json.loads(text)
-            self.scripts = {name: str(script) for name, script in package.get("scripts", {}).items()}
-            self.tools = set(package.get("devDependencies", ()))
-        except (ValueError, AttributeError, TypeError, RecursionError):
-            self.scripts = {}
-            self.tools = set()
-
-    def test_scripts(self) -> list[str]:
-        """The `test` script, and those that it calls."""
-        names = sorted(self.scripts.keys() & {"test", "test:unit", "unit"})[:1]
-        for name in names:  # it grows on the way
-            for word in self.scripts[name].split():
-                if word in self.scripts and word not in names:
-                    names.append(word)
-        return [self.scripts[name] for name in names]
-
-    def has_test_script(self) -> bool:
-        """`npm init` writes one that only fails."""
-        return "test" in self.scripts and "no test specified" not in " ".join(self.test_scripts())
-
-    def runner_name(self) -> str | None:
-        script = " ".join(self.test_scripts())
-        called = [name for name in _RUNNERS if re.search(rf"(?<![\w.-]){name}(?![\w.-])", script)]
-        installed = [name for name in _RUNNERS if name in self.tools]
-        return next(iter(called + installed), None)
-
-    def loader_options(self, runner_name: str) -> list[str]:
-        """The options that a runner needs before it can load a test at all."""
-        commands = "&&".join(self.test_scripts()).split("&&")
-        command = next((command for command in commands if runner_name in command), "")
-        if runner_name != "--test":  # node's own options may stand before that
-            program = runner_name.split()[0]
-            command = command.partition(program)[2]
-        return re.findall(_LOADER_OPTION, command)
-
 
 def _runner(around: Surroundings) -> Runner | None:
-    by_script = None
-    for manifest in around.manifests("package.json"):
-        package = _Package(manifest.text)
-        folder = folder_of(manifest.path)
-        if name := package.runner_name():
-            command = " ".join([_RUNNERS[name], *package.loader_options(name)])
-            everything = "npm test" if "test" in package.scripts else ""
-            return runner_in(folder, command, selection="{changed_tests}", everything=everything, source=manifest.path)
-        if by_script is None and package.has_test_script():
-            by_script = runner_in(folder, "npm test", source=manifest.path)
-    return by_script or _nodes_own_runner(around)
+    from gitforge.languages.javascript import commands  # these are too slow to load for the push gate
+
+    return commands.runner(around)
 
 
-def _nodes_own_runner(around: Surroundings) -> Runner | None:
-    for test in around.tests()[:5]:
-        if "node:test" in around.text(test):
-            return runner_in("", "node --test", selection="{changed_tests}", source=test)
-    return None
+def _checks(around: Surroundings) -> list[str]:
+    from gitforge.languages.javascript import commands
+
+    return commands.checks(around)
+
+
+def _split_manifest(name: str, text: str) -> tuple[object, object] | None:
+    from gitforge.languages.javascript import commands
+
+    return commands.split_manifest(text) if name == "package.json" else None
+
+
+def _install(own: Tree, other: Tree) -> list[str]:
+    from gitforge.languages.javascript import installs
+
+    return installs.commands(own, other)
 
 
 def _installed_modules(files: Collection[str]) -> list[str]:
@@ -156,6 +101,7 @@ LANGUAGE = Language(
         Grammar("js jsx mjs cjs tsx", "tree_sitter_typescript.language_tsx", _SYMBOLS),
     ),
     runner=_runner,
+    checks=_checks,
     files=Files(
         tests=r"[._-](test|spec|test-d|tst|e2e|cy)\.[cm]?[jt]sx?$|^test(-.+)?\.[cm]?[jt]s$",
         test_support=r"\.snap\Z",
@@ -167,9 +113,14 @@ LANGUAGE = Language(
     tests=Tests(
         first="test/**",
         any_name=True,
+        runner_settings=(
+            r"^(jest|vitest|ava)(\.[\w-]+)*\.(config|workspace|setup)\.[\w.]+$"
+            r"|^\.mocharc\.|^(mocha\.opts|\.taprc)$"
+        ),
+        split_manifest=_split_manifest,
     ),
     commands=Commands(
-        file_runners="node|jest|vitest|mocha|ava|tap|borp|bun|deno|tsx",
+        file_runners="node|jest|vitest|mocha|ava|tap|borp|bun|deno|tsx|tape|react-scripts|craco",
         tests=r"jest|vitest|mocha|node --test|(?:npm|pnpm|yarn|bun) (?:run )?test\S*",
         checks=r"tsc|eslint|(?:npm|pnpm|yarn|bun) (?:run )?(?:lint|build|check|typecheck)\S*",
         launchers="npx",
@@ -183,6 +134,7 @@ LANGUAGE = Language(
         copied=_installed_modules,
         lend=_lend,
         caches=("node_modules",),
+        install=_install,
     ),
     reports="gitforge.languages.javascript.reports",
     syntax="gitforge.languages.javascript.syntax",

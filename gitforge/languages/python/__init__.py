@@ -2,6 +2,7 @@
 
 import os
 import re
+import shlex
 from collections.abc import Collection
 
 from gitforge.languages.language import (
@@ -12,10 +13,9 @@ from gitforge.languages.language import (
     Language,
     Loan,
     Manifest,
-    Output,
-    Summary,
     Surroundings,
     Tests,
+    Tree,
     runner_in,
 )
 from gitforge.model.paths import folder_of, name_of
@@ -40,14 +40,32 @@ def _runner(around: Surroundings) -> Runner | None:
         return runner_in(home, "pytest", selection="{changed_tests}", source=source)
     for manifest in manifests:
         if name_of(manifest.path) == "manage.py":
-            return runner_in(folder_of(manifest.path), "python manage.py test", source=manifest.path)
+            return runner_in(
+                folder_of(manifest.path), "python manage.py test", selection="{changed_tests}", source=manifest.path
+            )
     if not tests:
         return None
     if all(re.search(_IMPORTS_UNITTEST, around.text(test)) for test in tests[:5]):
-        start = folder_of(tests[0]).removeprefix(f"{home}/") or "."
-        discover = f"python3 -m unittest discover -s {start}"
+        discover = _discovery(around, home, tests)
         return runner_in(home, "python3 -m unittest", selection="{changed_tests}", everything=discover, source=tests[0])
     return runner_in(home, "pytest", selection="{changed_tests}", source=tests[0])
+
+
+def _discovery(around: Surroundings, home: str, tests: list[str]) -> str:
+    """unittest looks only into packages, below one folder that it imports from."""
+    prefix = os.path.join(home, "")
+    paths = [test.removeprefix(prefix) for test in tests if test.startswith(prefix)]
+    tops = set()
+    for folder in map(folder_of, paths):
+        while folder and around.has(f"{prefix}{folder}/__init__.py"):
+            folder = folder_of(folder)
+        tops.add(folder or ".")
+    if len(tops) != 1:
+        return shlex.join(["python3", "-m", "unittest", *(f"./{path}" for path in paths)])
+    command = ["python3", "-m", "unittest", "discover", "-s", *tops]
+    if not all(name_of(path).startswith("test") for path in paths):
+        command += ["-p", "*test*.py"]
+    return shlex.join(command)
 
 
 def _home(manifests: list[Manifest], tests: list[str]) -> str:
@@ -79,12 +97,31 @@ def _lend(loan: Loan) -> None:
     environment.lend(loan)
 
 
+def _install(own: Tree, other: Tree) -> list[str]:
+    from gitforge.languages.python import installs
+
+    return installs.commands(own, other)
+
+
+def _checks(around: Surroundings) -> list[str]:
+    from gitforge.languages.python import settings
+
+    return settings.checks(around)
+
+
+def _split_manifest(name: str, text: str) -> tuple[object, object] | None:
+    from gitforge.languages.python import settings
+
+    return settings.split_manifest(name, text) if name in ("pyproject.toml", "setup.cfg") else None
+
+
 LANGUAGE = Language(
     name="python",
     extensions="py pyi pyx",
     # That depth reaches a decorated method of a class under an `else`.
     grammars=(Grammar("py pyi", "tree_sitter_python.language", _SYMBOLS, depth=7),),
     runner=_runner,
+    checks=_checks,
     files=Files(
         tests=r"^(test_.+|tests?|.+_tests?|unittest_.+)\.py$",
         test_support=r"^conftest\.py\Z",
@@ -95,40 +132,21 @@ LANGUAGE = Language(
         entry_stems=("__init__",),
         module_suffix=".py",
     ),
-    tests=Tests(
-        skip_marks=(
-            r"mark\.(?:skip|xfail)|\bpytest\.(?:[sS]kip|todo)|@(?:unittest\.)?(?:skip|expectedFailure)|\.skipTest\("
-        ),
-    ),
+    tests=Tests(runner_settings=r"^(\.?pytest\.(ini|toml)|tox\.(ini|toml))$", split_manifest=_split_manifest),
     commands=Commands(
-        file_runners=r"pytest|py\.test|unittest",
+        file_runners=r"pytest|py\.test|unittest|manage\.py test",
         tests="pytest|tox|nox|unittest",
         checks=r"ruff|mypy|python3? manage\.py test",
         launchers="(?:uv|poetry|pdm) run|python3? -m",
         variables="PYTHONPATH",
-    ),
-    output=Output(
-        failures=(
-            r"^(?:FAILED|ERROR) (\S+::.+?)(?: - .*)?$",  # pytest
-            r"^(?:FAIL|ERROR): (\S+) \((?!unittest\.loader)",  # unittest
-        ),
-        not_loaded="ImportError|ModuleNotFoundError|errors? during collection|SyntaxError",
-        no_runner=r"^\S*python[\d.]*: No module named|^ERROR: usage: ",
-        summaries=(
-            Summary(  # pytest
-                spoke=r"(?m)^(?:=+ )?(?:no tests ran|\d+ (?:skipped|deselected|xfailed)\b).* in [\d.]+s",
-                tested=r"\d+ (?:passed|failed|errors?)\b",
-            ),
-            Summary(  # unittest
-                spoke=r"(?m)^Ran \d+ tests? in ",
-                tested=r"Ran (?!0 )(\d+) tests? in .*\s+(?!\s*OK \(skipped=\1\))",
-            ),
-        ),
     ),
     dependencies=Dependencies(
         pointers=("PYTHONPATH",),
         copied=_version_files,
         lend=_lend,
         caches=("__pycache__", ".pytest_cache"),
+        install=_install,
     ),
+    reports="gitforge.languages.python.reports",
+    syntax="gitforge.languages.python.syntax",
 )

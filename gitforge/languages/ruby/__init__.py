@@ -10,6 +10,7 @@ from gitforge.languages.language import (
     Language,
     Loan,
     Surroundings,
+    Tests,
     runner_in,
 )
 from gitforge.model.paths import folder_of
@@ -51,6 +52,7 @@ LANGUAGE = Language(
     grammars=(Grammar("rb", "tree_sitter_ruby.language", _SYMBOLS),),
     runner=_runner,
     files=Files(tests=r"_(test|spec)\.rb$|^test[_-].+\.rb$", settings="^gemfile$"),
+    tests=Tests(runner_settings=r"^\.rspec$"),
     commands=Commands(file_runners="rspec", tests="rspec", launchers="bundle exec"),
     dependencies=Dependencies(lend=_lend),
     reports="gitforge.languages.ruby.reports",
