@@ -105,9 +105,9 @@ METRICS = {
     "council_blocks": "1 while a NO_GO of the Council stands",
     "units_unproven": "Units without passing evidence or a sign-off at the work's tree",
     "validated": "1 when the Validator passed at the work's tree",
-    "units_weak": "Units whose tests could not even load without the change (known once validated)",
-    "tests_deleted": "Tests that the work deletes (known once validated)",
-    "tests_skipped": "Skip marks that the work adds to tests (known once validated)",
+    "units_weak": "Always 0 once validated, since a test that only misses a name shows nothing",
+    "tests_deleted": "Tests that the work deletes or deselects (known once validated)",
+    "tests_skipped": "Tests that the work skips (known once validated)",
     "approved": "1 when a person approved the work's tree for publishing",
 }
 

@@ -108,8 +108,17 @@ def prove(scope: str | None = None, unit: str | None = None, fresh: bool = False
 
 
 @_tool
-def validate(scope: str | None = None) -> Result:
-    """Runs the proofs, and again without the change, where they must fail. The work is done only if this passes."""
+def validate(scope: str | None = None, budget: int | None = None) -> Result:
+    """Judges the committed work: a test must fail without it, and no old test may break. Done only if this passes."""
     run, work = _run_and_work(scope)
-    _, validated = validator.validate(run, work)
+    _, validated = validator.validate(run, work, budget=budget)
+    return _result(validated)
+
+
+@_tool
+def link(requirement: str, tests: list[str], scope: str | None = None) -> Result:
+    """Names the tests that show one of several requirements. Each must fail without the change, and be no other's."""
+    run, work = _run_and_work(scope)
+    run, validated = validator.current(run, work)
+    _, validated = validator.link(run, work, validated, requirement, tests)
     return _result(validated)

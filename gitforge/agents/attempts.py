@@ -1,13 +1,14 @@
 """Judges one attempt of an agent at one unit. The agent's word counts for nothing."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from gitforge import secrets
-from gitforge.gates import proof, validator
-from gitforge.gates.bench import open_bench
-from gitforge.gates.outcomes import Verdict
+from gitforge.gates import validator
+from gitforge.gates.outcomes import Validated
 from gitforge.gates.run import Run
+from gitforge.gates.workbench import open_workbench
 from gitforge.git import EMPTY_TREE, Change
 from gitforge.model import names
 from gitforge.model.contract import Unit
@@ -36,6 +37,7 @@ class Judged(NamedTuple):
     reason: str = ""
     commit: str | None = None  # of an accepted attempt, unless its unit needed no change
     details: str = ""  # for the agent; never committed
+    shown: Sequence[str] = ()  # the tests that fail without this attempt
 
 
 def judge(run: Run, attempt: Attempt, progress: Progress) -> Judged:
@@ -47,10 +49,12 @@ def judge(run: Run, attempt: Attempt, progress: Progress) -> Judged:
     if reason := _why_strayed(run, changes) or _why_leaking(run, attempt, changes):
         return Judged(Result.STRAYED, reason)
     commit = _commit(run, attempt)
-    verdict = _verdict(run, attempt, commit, progress)
-    if verdict.failed:
-        return Judged(Result.UNPROVEN, f"{verdict.outcome}: {verdict.reason}", details=verdict.tail)
-    return Judged(Result.ACCEPTED, verdict.outcome, commit)
+    validated = _validated(run, attempt, commit, progress)
+    failures = [finding for finding in validated.findings if finding.fails]
+    if failures:
+        details = "\n".join(f"{finding.text}\n{finding.remedy}\n{finding.tail}" for finding in failures)
+        return Judged(Result.UNPROVEN, f"{failures[0].kind}: {failures[0].text}", details=details)
+    return Judged(Result.ACCEPTED, validated.units[0].outcome, commit, shown=validated.shown)
 
 
 def _why_strayed(run: Run, changes: list[Change]) -> str | None:
@@ -76,10 +80,8 @@ def _commit(run: Run, attempt: Attempt) -> str:
     return commit_tree(run.store.git, attempt.tree, parents, message(f"{unit.id}: {unit.title}", trailers))
 
 
-def _verdict(run: Run, attempt: Attempt, commit: str, progress: Progress) -> Verdict:
+def _validated(run: Run, attempt: Attempt, commit: str, progress: Progress) -> Validated:
     """Judged as if it were all the work, so that an earlier unit's tests cannot speak for it."""
     work = Work(Bindings(run.store), run.scope, commit, since=attempt.start)
-    with open_bench(run, work, progress) as bench:
-        proofs = proof.run_units(run, bench, [attempt.unit], proof.Reuse.NONE)
-        (verdict,) = validator.examine(bench, [attempt.unit], proofs)
-    return verdict
+    with open_workbench(run, work, progress) as on:
+        return validator.examine(run, on, [attempt.unit])

@@ -16,7 +16,7 @@ from gitforge.git import EMPTY_TREE, Git
 from gitforge.model import names
 from gitforge.store.snapshot import Snapshot
 from gitforge.text import MIB, Progress, one_line
-from gitforge.verdict.checkout import Checkout, for_reading, throwaway
+from gitforge.verdict.checkout import Checkout, Needs, for_reading, throwaway
 
 
 class AgentAuthor(Author):
@@ -42,7 +42,7 @@ class AgentAuthor(Author):
     def spike(self, scope: Snapshot) -> str | None:
         base = scope.header.base
         inputs = "\n\n".join(markdown.fenced(scope.text(name) or "") for name in (names.GRILL, names.RESEARCH))
-        with throwaway(self.git, base, (), "agent", self.progress) as checkout:
+        with throwaway(self.git, base, Needs(), "agent", self.progress) as checkout:
             tree = self.work(checkout, fill("prompts/spike.md", inputs=inputs))
         diff = ("-c", "core.quotePath=false", "diff-tree", "-p", "--no-renames")
         patch = self.git.call(*diff, base or EMPTY_TREE, tree).stdout

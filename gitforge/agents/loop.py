@@ -6,13 +6,16 @@ from gitforge.agents.driver import AgentAuthor
 from gitforge.drafting.author import DEFAULT_ATTEMPTS
 from gitforge.errors import ForgeError, Refusal
 from gitforge.files import fill
+from gitforge.gates import links
 from gitforge.gates.run import Run
+from gitforge.gates.workbench import needs_before_work
 from gitforge.git import EMPTY_TREE
 from gitforge.model import names
 from gitforge.model.contract import Unit
 from gitforge.store import approvals
 from gitforge.store.binding import Bindings
 from gitforge.store.branch import refuse_checked_out, swap
+from gitforge.store.evidence import Record
 from gitforge.store.work import Work
 from gitforge.store.work_branch import work_branch
 from gitforge.text import Progress, one_line, quiet
@@ -61,10 +64,11 @@ def _was_accepted(run: Run, unit: Unit) -> bool:
 def _build_unit(run: Run, unit: Unit, ref: str, agent: AgentAuthor, progress: Progress) -> Run:
     git = run.store.git
     most_attempts = git.number("forge.attempts", DEFAULT_ATTEMPTS)
+    needs = needs_before_work(run)._replace(lend=())  # an agent never gets what the policy lends
     feedback = ""
     for _ in range(most_attempts):
         tip = git.commit(ref)
-        with throwaway(git, tip or "", run.plan.setup, f"{run.id}/{unit.id}", progress) as checkout:
+        with throwaway(git, tip or "", needs, f"{run.id}/{unit.id}", progress) as checkout:
             tree = agent.work(checkout, _prompt(run, unit, feedback))
         attempt = Attempt(unit, agent.name, tip, tree)
         judged = judge(run, attempt, progress)
@@ -103,7 +107,7 @@ def _how_it_is_judged(unit: Unit) -> str:
     proof = f"Its proof: {markdown.span_list(unit.proof)}."
     if unit.behaviour == "same":
         return proof
-    return f"{proof} It must also fail without your change, so write a test for it."
+    return f"{proof} Write a test that fails without your change. Every old test must still pass as it is."
 
 
 def _feedback(run: Run, attempt: Attempt, judged: Judged) -> str:
@@ -123,4 +127,8 @@ def _journal(run: Run, attempt: Attempt, judged: Judged) -> Run:
         "reason": one_line(secrets.redact(judged.reason), 300),
     }
     path = f"{folder}/{number:03}-{attempt.tree[:12]}.json"
-    return run.record(f"build: {attempt.unit.id} attempt {number} {judged.result}", {path: entry})
+    records: dict[str, Record] = {path: entry}
+    if judged.shown and len(attempt.unit.covers) == 1:
+        (requirement,) = attempt.unit.covers
+        records |= links.record(run, requirement, [*links.of(run, requirement), *judged.shown])
+    return run.record(f"build: {attempt.unit.id} attempt {number} {judged.result}", records)

@@ -9,7 +9,7 @@ COMMANDS = (
     *("new", "continue", "edit", "research", "import"),
     *("list", "status", "show", "verify", "check"),
     *("run", "amend", "start", "drop", "close"),
-    *("council", "prove", "validate", "publish", "report"),
+    *("council", "prove", "validate", "link", "publish", "report"),
     *("sync", "install", "uninstall", "mcp"),
 )
 

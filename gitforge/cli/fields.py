@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from gitforge.cli.terminal import Terminal
+from gitforge.model.policy import Policy
 from gitforge.store.amendments import Amendment
 from gitforge.text import some
 
@@ -24,6 +25,14 @@ def show_proofs(terminal: Terminal, units: Iterable[Mapping[str, Any]], setup: I
         terminal.field("Proof", units_by_command)
     else:
         terminal.field("Proof", (f"{command}   ({some(ids)})" for command, ids in units_by_command.items()))
+
+
+def show_policy(terminal: Terminal, policy: Policy) -> None:
+    """What the trunk's policy runs and lends."""
+    terminal.field("Builds", policy.setup)
+    terminal.row("Suite", policy.suite)
+    terminal.field("Checks", policy.checks or ())
+    terminal.row("Lent", "  ".join(policy.lend))
 
 
 def show_overlaps(terminal: Terminal, overlaps: Mapping[str, list[str]], most: int) -> None:

@@ -19,8 +19,10 @@ PromptFile = Annotated[
 Until = Annotated[str | None, Option(metavar="STEP", help="Stop after this step.")]
 Approve = Annotated[bool, Option("--yes", "-y", help="Approve the plan's commands in this clone without being asked.")]
 SignOff = Annotated[
-    list[str] | None, Option(metavar="UNIT", help="Your word for a unit that no command can decide. May be repeated.")
+    list[str] | None,
+    Option(metavar="ID", help="Accept a finding that waits for you, or all of a unit's. May be repeated."),
 ]
+Budget = Annotated[int | None, Option(metavar="SECONDS", min=0, help="The time for unrelated tests; 0 for no limit.")]
 Remote = Annotated[str | None, Option(metavar="NAME", help="By default the one that git push would use.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Agree without being asked.")]

@@ -3,18 +3,20 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gitforge.cli import fields
-from gitforge.cli.terminal import Style, Terminal
+from gitforge.cli import fields, verdicts
+from gitforge.cli.terminal import Terminal
 from gitforge.gates.case import Case, Destination, Person
 from gitforge.gates.outcomes import Validated
 from gitforge.gates.run import Run
-from gitforge.store import approvals
+from gitforge.model.contract import Requirement
+from gitforge.store import approvals, policies
 from gitforge.store.amendments import amendments
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 from gitforge.store.work import Work, require_work
-from gitforge.text import as_data, count, some
+from gitforge.text import as_data, count, one_line
+from gitforge.verdict.findings import Finding
 
 
 def offer_run(store: Store, terminal: Terminal, scope: Snapshot, yes: bool) -> Run:
@@ -23,6 +25,7 @@ def offer_run(store: Store, terminal: Terminal, scope: Snapshot, yes: bool) -> R
     if not approvals.is_approved(store.git, run.id):
         terminal.say(f"{run.id} was sealed elsewhere. It runs:")
         fields.show_proofs(terminal, run.evidence.seal.plan["units"], run.plan.setup)
+        fields.show_policy(terminal, policies.for_scope(store, scope))
         if terminal.agrees("Run these commands on this machine?", yes):
             approvals.approve(store.git, run.id)
     return run
@@ -42,39 +45,19 @@ def result_of(run: Run, details: object = None) -> dict[str, Any]:
     return {"scope": run.scope.name, "run": run.id, **as_data(details or {})}
 
 
-def show_unit(terminal: Terminal, unit: str, outcome: str, reason: str, style: Style) -> None:
-    terminal.row(unit, f"{outcome}: {reason}" if reason else outcome, style)
-
-
-def show_output(terminal: Terminal, tail: str, log: str = "") -> None:
-    if not tail:
-        return
-    lines = [f"    | {line}" for line in tail.split("\n")]
-    if log:
-        lines.append(f"    The log: {log}")
-    terminal.note("\n".join(lines))
-
-
-def show_verdict(terminal: Terminal, validated: Validated) -> None:
-    for verdict in validated.units:
-        show_unit(terminal, verdict.unit, verdict.outcome, verdict.reason, verdict.tone)
-        terminal.field("", verdict.flipped, most=4)
-        show_output(terminal, verdict.tail)
-    met = [requirement for requirement, is_met in validated.requirements.items() if is_met]
-    not_met = [requirement for requirement, is_met in validated.requirements.items() if not is_met]
-    terminal.row("Met", some(met, 20), "good")
-    terminal.row("Not met", some(not_met, 20), "bad")
-    terminal.field("Problem", validated.problems, "bad", most=10)
-    terminal.field("Deleted", validated.deleted_tests, "wait", most=10)
-    terminal.field("Skipped", validated.skipped_tests, "wait", most=10)
+def finish(terminal: Terminal, run: Run, validated: Validated) -> int:
+    verdicts.show(terminal, validated)
+    return terminal.finish(result_of(run, validated), after_verdict(run, validated), validated.passed)
 
 
 def after_verdict(run: Run, validated: Validated) -> str:
     name = run.scope.name
     if validated.passed:
         return f"git forge publish {name}"
-    if validated.needs_sign_off:
-        sign_offs = " ".join(f"--sign-off {unit}" for unit in validated.waiting)
+    if unlinked := [finding.requirement for finding in validated.waiting if finding.requirement]:
+        return f"git forge link {unlinked[0]} TEST"
+    if validated.waiting:
+        sign_offs = " ".join(f"--sign-off {finding.id}" for finding in validated.waiting)
         return f"a person checks, then: git forge validate {name} {sign_offs}"
     return f"mend that and commit, then: git forge validate {name}"
 
@@ -102,7 +85,7 @@ class PersonAtTerminal(Person):
         return self.yes or self.terminal.interactive
 
     def sees_verdict(self, validated: Validated) -> None:
-        show_verdict(self.terminal, validated)
+        verdicts.show(self.terminal, validated)
 
     def sees_change(self, run: Run, work: Work) -> None:
         metrics = work.metrics()
@@ -110,8 +93,19 @@ class PersonAtTerminal(Person):
         self.terminal.row("Changes", f"{files}, +{metrics['lines_added']} -{metrics['lines_deleted']}")
         fields.show_amendments(self.terminal, amendments(run.scope))
 
-    def has_checked(self, units: list[str]) -> bool:
-        return self.terminal.agrees(f"Have you checked {some(units, 99)} yourself?")
+    def signs_off(self, finding: Finding) -> bool:
+        return self.terminal.agrees(f"{finding.id} {finding.text}\nHave you checked that yourself, and is it right?")
+
+    def links(self, requirement: Requirement, candidates: list[str]) -> list[str]:
+        if not self.terminal.interactive:
+            return []
+        offered = {str(number): test for number, test in enumerate(candidates, 1)}
+        self.terminal.note(f"\n{requirement.id} {one_line(requirement.text, 200)}", "bold")
+        self.terminal.note("\n".join(f"  {number}. {test}" for number, test in offered.items()), None)
+        while True:
+            numbers = self.terminal.ask("Which tests are for it? (numbers; Enter for none)").replace(",", " ").split()
+            if all(number in offered for number in numbers):
+                return [offered[number] for number in numbers]
 
     def approves(self, tree: str, destination: Destination) -> bool:
         return self.terminal.agrees(f"Publish tree {tree[:12]} to {destination}?", self.yes)

@@ -6,6 +6,7 @@ from gitforge.cli.terminal import Terminal
 from gitforge.errors import ForgeError
 from gitforge.scope import Proposal
 from gitforge.steps import review
+from gitforge.store import policies
 from gitforge.store.amendments import differences
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
@@ -33,6 +34,7 @@ def _show(store: Store, terminal: Terminal, proposal: Proposal) -> None:
     terminal.field("", (one_line(f"{item.id} {item.text}", 240) for item in contract.requirements), most=12)
     fields.show_bounds(terminal, contract.bounds.allow, contract.bounds.deny)
     fields.show_proofs(terminal, (unit.model_dump() for unit in proposal.plan.units), proposal.plan.setup)
+    fields.show_policy(terminal, policies.for_scope(store, proposal.scope))
     terminal.field("Warning", (finding.text for finding in review.findings(proposal.review)), "wait", most=8)
     if proposal.scope and proposal.scope.run not in (None, proposal.run):
         terminal.field("Changes", differences(proposal.scope.seal(), proposal.sealed()), "wait")

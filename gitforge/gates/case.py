@@ -1,14 +1,17 @@
 """One pass through the gates: what is judged, whom the gates may ask, and what they have found so far."""
 
+from collections.abc import Collection
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gitforge.gates.bench import Bench
 from gitforge.gates.outcomes import Validated
 from gitforge.gates.run import Run
+from gitforge.gates.workbench import Workbench
+from gitforge.model.contract import Requirement
 from gitforge.store.work import Work
 from gitforge.text import Progress
+from gitforge.verdict.findings import Finding
 
 
 class Destination(NamedTuple):
@@ -39,9 +42,13 @@ class Person:
     def sees_change(self, run: Run, work: Work) -> None:
         """Called once the work is proven, before it is published."""
 
-    def has_checked(self, units: list[str]) -> bool:
-        """Whether they sign off these units, which no command can decide."""
+    def signs_off(self, finding: Finding) -> bool:
+        """Whether they accept this, which no command can decide."""
         return False
+
+    def links(self, requirement: Requirement, candidates: list[str]) -> list[str]:
+        """Which of these tests are the requirement's own."""
+        return []
 
     def approves(self, tree: str, destination: Destination) -> bool:
         return False
@@ -60,9 +67,11 @@ class Case:
     cleanup: ExitStack  # closed when the last gate has ruled
     may_push: bool
     remote: str | None = None
+    sign_off: Collection[str] = ()  # the findings and units that a person accepts
+    budget: int | None = None
 
     stopped_by: dict[str, str] = field(default_factory=dict)  # the gates that it has not passed, with their reasons
-    bench: Bench | None = None  # where the proofs have run, if they had to
+    bench: Workbench | None = None  # where the proofs have run, if they had to
     validated: Validated | None = None
     parked: bool = False  # it lacks nothing but a person's approval
     pushed_to: Destination | None = None

@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from gitforge.gates.run import Run
+from gitforge.gates.workbench import needs_before_work
 from gitforge.git import EMPTY_TREE, Change
 from gitforge.languages import file_kinds, placeholders
 from gitforge.model import bounds, proof_commands
@@ -14,13 +15,10 @@ from gitforge.store.binding import Bindings
 from gitforge.store.work import Work
 from gitforge.survey import Survey
 from gitforge.text import Progress, count, some
-from gitforge.verdict import output
-from gitforge.verdict.checkout import throwaway
-from gitforge.verdict.shell import Ran
+from gitforge.verdict.bench import Bench, Trial
 
 MOST_REQUIREMENTS_A_PROOF = 10
 MOST_FILES_A_PROOF = 300
-_DID_NOT_RUN = (None, 126, 127)  # a timeout, and the shell's codes for a command that it cannot start
 
 
 class Choice(StrEnum):
@@ -49,15 +47,18 @@ def runner(sitting: Sitting) -> Opinion:
         return Opinion(Choice.ABSTAIN, "there is nothing to run yet")
     related_tests = _related_tests(sitting)
     tried: list[str] = []
-    with throwaway(run.store.git, sitting.start, run.plan.setup, f"{run.id}/council", sitting.progress) as checkout:
+    git = run.store.git
+    with Bench(
+        git, sitting.start, sitting.start, needs_before_work(run), f"{run.id}/council", sitting.progress
+    ) as bench:
         for proof in proofs:
             command = placeholders.expand(proof, related_tests)
             if command is None:
                 continue
             tried.append(command)
-            ran = checkout.run(command, f"council {len(tried)}")
-            if _is_broken(sitting, proof, command, ran):
-                return Opinion(Choice.NO_GO, f"{command}: {output.why_not_run(ran) or 'fails before any change'}")
+            trial = bench.run(bench.head, command, f"council {len(tried)}")
+            if _is_broken(sitting, proof, trial):
+                return Opinion(Choice.NO_GO, f"{command}: {trial.why_not_run or 'fails before any change'}")
     if not tried:
         return Opinion(Choice.ABSTAIN, "no related test was found to try")
     return Opinion(Choice.GO, f"{some(tried, 2)} runs")
@@ -71,14 +72,14 @@ def _related_tests(sitting: Sitting) -> list[str]:
     return [lead.place.path for lead in ranking.tests[:2]]
 
 
-def _is_broken(sitting: Sitting, proof: str, command: str, ran: Ran) -> bool:
-    """`command` is the plan's `proof`, with its placeholders filled."""
-    if ran.code in _DID_NOT_RUN and not _runs_a_file_to_come(sitting, command):
+def _is_broken(sitting: Sitting, proof: str, trial: Trial) -> bool:
+    """`trial` is of the plan's `proof`, with its placeholders filled."""
+    if (trial.timed_out or trial.did_not_start) and not _runs_a_file_to_come(sitting, trial.command):
         return True
     # A fixed command may name the very test that is still to be written, so it may fail for now.
     is_refactoring = any(proof in unit.proof and unit.behaviour == "same" for unit in sitting.run.plan.units)
     must_pass = is_refactoring or proof_commands.needs_tests(proof)
-    return must_pass and bool(ran.code or output.why_not_run(ran))
+    return must_pass and not trial.passed
 
 
 def _runs_a_file_to_come(sitting: Sitting, command: str) -> bool:

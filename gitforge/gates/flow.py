@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from contextlib import ExitStack
 
-from gitforge.gates import validator
 from gitforge.gates.case import Case, Person
 from gitforge.gates.gate import Gate, Standing
 from gitforge.gates.run import Run
@@ -35,7 +34,9 @@ def publish_work(
     progress: Progress = quiet,
     remote: str | None = None,
     sign_off: Collection[str] = (),
+    budget: int | None = None,
 ) -> Case:
     """Goes all the way: what is missing is proven, the person is asked, and the work is pushed with its scope."""
-    run = validator.sign_off(run, work, sign_off)
-    return _through_gates(Case(run, work, person, progress, ExitStack(), may_push=True, remote=remote))
+    return _through_gates(
+        Case(run, work, person, progress, ExitStack(), may_push=True, remote=remote, sign_off=sign_off, budget=budget)
+    )

@@ -1,8 +1,10 @@
 """What can become of a unit, and of a validation. These values are stored in reports and printed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple
+
+from gitforge.verdict.findings import Finding, Line, Verdict
 
 
 class Outcome(StrEnum):
@@ -14,52 +16,51 @@ class Outcome(StrEnum):
     MANUAL = "manual"
     # From the Validator, which keeps the last three above and replaces the first two
     CONFIRMED = "confirmed"
-    WEAK = "weak"
     SAME = "same"
     SIGNED_OFF = "signed off"
     NOT_SHOWN = "not shown"
+    UNATTRIBUTED = "unattributed"
+    # Only in reports made under the first rules
+    WEAK = "weak"
     COULD_NOT_RUN = "could not run"
     INSEPARABLE = "inseparable"
-    UNATTRIBUTED = "unattributed"
 
 
-PASSING = (Outcome.CONFIRMED, Outcome.WEAK, Outcome.SAME, Outcome.SIGNED_OFF)
-FOR_A_PERSON = (Outcome.MANUAL, Outcome.INSEPARABLE, Outcome.UNATTRIBUTED)
-
-
-class Verdict(NamedTuple):
+class UnitVerdict(NamedTuple):
     unit: str
     outcome: Outcome
     reason: str = ""
-    flipped: Sequence[str] = ()  # the tests that fail without the change
-    tail: str = ""  # shown, never committed
-
-    @property
-    def failed(self) -> bool:
-        """The work itself has to change: no person's word would pass it."""
-        return self.outcome not in (*PASSING, *FOR_A_PERSON)
+    flipped: Sequence[str] = ()  # its tests that fail without the change
 
     @property
     def tone(self) -> Literal["good", "wait", "bad"]:
-        if self.failed:
-            return "bad"
-        return "wait" if self.outcome in (*FOR_A_PERSON, Outcome.WEAK) else "good"
+        if self.outcome in (Outcome.CONFIRMED, Outcome.SAME, Outcome.SIGNED_OFF):
+            return "good"
+        is_for_a_person = self.outcome in (Outcome.MANUAL, Outcome.UNATTRIBUTED, Outcome.WEAK, Outcome.INSEPARABLE)
+        return "wait" if is_for_a_person else "bad"
 
 
 class Validated(NamedTuple):
     passed: bool
     tree: str
-    units: list[Verdict]
+    units: list[UnitVerdict]
     requirements: dict[str, bool]
     problems: list[str]
     deleted_tests: list[str]
     skipped_tests: list[str]
+    # A report made under the first rules has none of these.
+    rules: int = 1
+    verdict: Verdict = Verdict.PASS
+    findings: Sequence[Finding] = ()
+    shown: Sequence[str] = ()
+    evidence: Mapping[str, Sequence[str]] = {}  # each requirement's own tests
+    by_proof: Mapping[str, Sequence[str]] = {}  # for each unit, the shown tests that its proof ran
+    kept: int = 0
+    checks: Sequence[str] = ()
+    lines: Sequence[Line] = ()
+    notes: Sequence[str] = ()
 
     @property
-    def waiting(self) -> list[str]:
-        return [verdict.unit for verdict in self.units if verdict.outcome in FOR_A_PERSON]
-
-    @property
-    def needs_sign_off(self) -> bool:
-        """Some units wait for a person, and none has failed."""
-        return not self.passed and bool(self.waiting) and not any(verdict.failed for verdict in self.units)
+    def waiting(self) -> list[Finding]:
+        """What a person has to decide. Nothing, while the work itself has to change."""
+        return [finding for finding in self.findings if finding.waits] if self.verdict is Verdict.REVIEW else []

@@ -145,7 +145,7 @@ class PushGate:
                 "If the commit is another repository's, add that as a remote and fetch it.",
             )
         scope.seal()
-        if signers_file := signers.allowed_signers(self.git):
+        if signers_file := signers.allowed_signers(self.git, self.bindings.trunks):
             signers.require_signature(scope, signers_file)
         return scope
 

@@ -1,7 +1,7 @@
 """The run that the gates judge, and how they write to its drawers."""
 
 import graphlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from gitforge import secrets
@@ -51,6 +51,10 @@ class Run(NamedTuple):
         """Whether the evidence takes the work to this stage, given the `assumed` metrics."""
         metrics = self.evidence.metrics(work.tree) | work.metrics() | assumed
         return self.evidence.lifecycle.check(stage, metrics)
+
+    def demands(self, ids: Collection[str]) -> str:
+        """The text of these requirements."""
+        return "\n".join(requirement.text for requirement in self.contract.requirements if requirement.id in ids)
 
     def refuse_no_go(self) -> None:
         if self.evidence.council_blocks:

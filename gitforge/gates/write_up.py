@@ -1,17 +1,31 @@
 """The write-up of a run for its reviewer: one HTML page, and a pull request's text."""
 
-from gitforge.gates import council, templates, unit_graph, validator
+from gitforge.gates import council, reports, templates, unit_graph
+from gitforge.gates.outcomes import Validated
 from gitforge.gates.run import Run
 from gitforge.model import names
 from gitforge.store.amendments import amendments
+from gitforge.store.evidence import RULES
 from gitforge.store.stage import measure
 from gitforge.store.work import Work
 from gitforge.text import title_of
 
 
+def _evidence(run: Run, validated: Validated) -> dict[str, list[str]]:
+    """Each requirement's tests. The first rules knew only those of its units."""
+    if validated.rules == RULES:
+        return {name: list(tests) for name, tests in validated.evidence.items()}
+    flipped = {verdict.unit: verdict.flipped for verdict in validated.units}
+    evidence: dict[str, list[str]] = {}
+    for unit in run.plan.units:
+        for name in unit.covers:
+            evidence.setdefault(name, []).extend(flipped.get(unit.id, ()))
+    return evidence
+
+
 def _values(run: Run, work: Work | None) -> dict[str, object]:
     """What both templates are given."""
-    validated = validator.recorded(run, work.tree) if work else None
+    validated = reports.recorded(run, work.tree) if work else None
     verdicts = {verdict.unit: verdict for verdict in validated.units} if validated else {}
     decision = council.recorded(run)
     position, metrics = measure(run.scope, work)
@@ -32,8 +46,10 @@ def _values(run: Run, work: Work | None) -> dict[str, object]:
         "requirements": covering,
         "units": run.plan.in_order(),
         "problems": validated.problems if validated else [],
-        "deleted": validated.deleted_tests if validated else [],
-        "skipped": validated.skipped_tests if validated else [],
+        "findings": validated.findings if validated else [],
+        "evidence": _evidence(run, validated) if validated else {},
+        "validated": validated,
+        "is_first_rules": validated is not None and validated.rules != RULES,
         "verdicts": verdicts,
         "tones": {unit: verdict.tone for unit, verdict in verdicts.items()},
         "files": work.touched() if work else [],

@@ -1,9 +1,14 @@
 """The languages that we know."""
 
+import importlib
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from gitforge.languages.language import Language
 from gitforge.registry import gather
+
+if TYPE_CHECKING:
+    from gitforge.languages.results import Reports
 
 LANGUAGES = gather(
     "gitforge.languages", Language, "python", "javascript", "go", "rust", "java", "ruby", "c", "shell", "others"
@@ -25,6 +30,10 @@ def extension_of(path: str) -> str:
 def language_of(path: str) -> Language:
     """A file in no language of ours gets one with no name, and with every default."""
     return BY_EXTENSION.get(extension_of(path), _UNKNOWN)
+
+
+def all_reports() -> list["Reports"]:
+    return [importlib.import_module(language.reports).REPORTS for language in LANGUAGES if language.reports]
 
 
 def any_of(patterns: Iterable[str]) -> str:

@@ -52,8 +52,9 @@ class Tests(NamedTuple):
     first: str = "tests/**"  # where a package with none would put one, as a pattern of bounds
     any_name: bool = False  # whether a file in a folder of tests is run, whatever its name
     only_marked: bool = False  # whether a name that starts with "test" says nothing
-    skip_marks: str = ""  # on a line that turns a test off, or all the others
-    inline: Callable[[bytes], set[bytes]] | None = None  # if source files hold tests: the lines of those
+    runner_settings: str = ""  # searched for in the name of a file that only configures a runner
+    # For a manifest, given its name and text: the part that configures a runner, and the rest. None for other files.
+    split_manifest: Callable[[str, str], tuple[object, object] | None] | None = None
 
 
 class Commands(NamedTuple):
@@ -70,19 +71,19 @@ class Commands(NamedTuple):
     options: str = ""  # those that only choose tests or shape the output
 
 
-class Summary(NamedTuple):
-    spoke: str  # shows that this runner gave its summary
-    tested: str  # shows that at least one test really ran
+class Tree(Protocol):
+    """A commit's files."""
 
+    @property
+    def entries(self) -> Mapping[str, object]:
+        """By path. Two files are the same if their entries are equal."""
 
-class Output(NamedTuple):
-    """What its test runners print."""
+    @property
+    def kinds(self) -> Mapping[str, str]:
+        """What each file that people write is for."""
 
-    failures: tuple[str, ...] = ()  # a line for a failed test, with the test's name as the only group
-    file_as_test: str = ""  # in such a name, if it is that of a whole file
-    not_loaded: str = ""  # the code did not compile or import
-    no_runner: str = ""  # the runner is not installed, or did not understand its arguments
-    summaries: tuple[Summary, ...] = ()
+    def blob(self, path: str) -> bytes:
+        """Nothing for a missing file."""
 
 
 class Loan(Protocol):
@@ -117,6 +118,8 @@ class Dependencies(NamedTuple):
     copied: Callable[[Collection[str]], Iterable[str]] | None = None  # given the commit's files, the ignored paths
     lend: Callable[[Loan], None] | None = None  # changes the environment
     caches: tuple[str, ...] = ()  # folders that running the code leaves, and that are never part of the work
+    # Given one side of a change and the other: the commands that install what this side declares differently.
+    install: Callable[[Tree, Tree], list[str]] | None = None
 
 
 class Manifest(NamedTuple):
@@ -145,11 +148,14 @@ class Language(NamedTuple):
     extensions: str  # separated by spaces
     grammars: tuple[Grammar, ...] = ()  # an extension with none has its symbols guessed from the shape of its lines
     runner: Callable[[Surroundings], Runner | None] | None = None  # learns how the tests are run
+    checks: Callable[[Surroundings], list[str]] | None = None  # learns the project's own lint and type commands
     files: Files = Files()
     tests: Tests = Tests()
     commands: Commands = Commands()
-    output: Output = Output()
     dependencies: Dependencies = Dependencies()
+    # Modules that only a verdict loads
+    reports: str = ""  # has its `REPORTS`; without one, a command is one opaque test
+    syntax: str = ""  # has its `SYNTAX`; without one, a change is known only as hunks
 
 
 def runner_in(folder: str, command: str, *, source: str, selection: str = "", everything: str = "") -> Runner:

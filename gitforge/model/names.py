@@ -40,6 +40,10 @@ APPROVALS_DRAWER = "course"
 REPORTS_DRAWER = "reports"
 DRAWERS = (COUNCIL_DRAWER, UNITS_DRAWER, ATTEMPTS_DRAWER, PARK_DRAWER, APPROVALS_DRAWER, REPORTS_DRAWER)
 
+# In the drawer of units
+SIGN_OFFS = "sign-offs"
+LINKS = "links"
+
 # Trailers
 STEP_TRAILER = "Forge-Step"
 AUTHOR_TRAILER = "Forge-Author"

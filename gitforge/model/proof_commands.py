@@ -10,6 +10,7 @@ PLACEHOLDERS = ("{changed_tests}", "{changed_packages}", "{changed_classes}")
 _HARMLESS = {"true", ":", "echo", "printf", "sleep", "pwd", "date", "cd", "yes", "exit"}
 _FILTERS = {"cat", "tee", "head", "tail", "sort", "wc"}
 _INTERPRETER = r"(ba|z)?sh|python[\d.]*|node|ruby|perl|pytest"
+_RECIPES = {"make": ("Makefile", "makefile", "GNUmakefile"), "just": ("justfile", "Justfile")}
 _ASSIGNMENT_OR_BRACKET = r"\w+=|[()]$"
 _LIKE_A_PLACEHOLDER = r"(?<!\$)\{changed[^{}]*\}"
 _SINGLE_QUOTED = r"'[^']*'"
@@ -47,9 +48,16 @@ def scripts(command: str) -> set[str]:
     for program, *arguments in _split(shell_words(command), {"&&", "||", ";", "|"}):
         if program == "cd" and arguments:
             folder = posixpath.join(folder, arguments[0])
-        for word in (program, *_interpreted(program, arguments)):
+        recipes = _RECIPES.get(program, ())
+        for word in (program, *recipes, *_interpreted(program, arguments)):
             paths.add(posixpath.normpath(posixpath.join(folder, word)))
     return paths
+
+
+def is_one_runner(command: str) -> bool:
+    """Whether it starts just one program, perhaps in another folder."""
+    steps = _split(shell_words(command), {"&&", "||", ";", "|"})
+    return sum(step[0] != "cd" for step in steps) == 1
 
 
 def _interpreted(program: str, arguments: list[str]) -> list[str]:

@@ -8,11 +8,12 @@ from gitforge.languages import file_kinds, mentions, quoted_commands
 from gitforge.model.outline import Outline
 
 _REFACTORING = re.compile(r"(?i)\W*(refactor|rename|extract|simplify|tidy|clean ?up|inline|dedup|reformat)")
+_NEW_BEHAVIOUR = re.compile(r"(?i)\b(no longer|crash\w*|and (fix|handle|accept|reject|support))\b")
 _ABOUT_TESTS = re.compile(
     r"""
     \W*(
         (add|write)(\ \w+){0,2}\ tests?\ (for|of|to|that|cover)
-        | (fix|deflake)(\ \w+){0,3}\ tests?\b
+        | (fix|deflake)(?!.*\b(fail|broken|red\b))(\ \w+){0,3}\ tests?\b  # a red test shows the code's mend
         | tests?:
     )
     """,
@@ -65,7 +66,7 @@ def usual(demand: str, path: str) -> Acceptance:
     """What shows that such a demand is met, given the first file that it would change."""
     if file_kinds.kind(path) in ("doc", "config") or _ABOUT_WORDING.search(demand):
         return Acceptance.BY_EYE
-    if _REFACTORING.match(demand):
+    if _REFACTORING.match(demand) and not _NEW_BEHAVIOUR.search(demand):
         return Acceptance.SAME_TESTS
     if _ABOUT_TESTS.match(demand):
         return Acceptance.ADDED_TESTS

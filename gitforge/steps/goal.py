@@ -7,7 +7,7 @@ import tomli_w
 
 from gitforge import markdown
 from gitforge.markdown import Document, Item, Section, span_list
-from gitforge.model import bounds, names, seal
+from gitforge.model import bounds, names, policy, seal
 from gitforge.steps import checks, grill, issues, research
 from gitforge.steps.step import About, Context, Problems, Step, without_keys
 from gitforge.text import count
@@ -96,10 +96,14 @@ def _bounds(context: Context) -> BoundsTable:
     for non_goal in context.document(names.PRD).items("Non-goals"):
         deny += non_goal.spans("paths")
 
+    rules = policy.parse(context.facts.text(policy.FILE).encode())
+    deny += rules.deny
+
     allow = research.allowed(context.document(names.RESEARCH))
     allow += map(research.pattern, context.document(names.PROTOTYPE).items("Spike"))
     for unit in context.document(names.ISSUES).items("Units"):
         allow += unit.spans("paths")
+    allow += rules.allow
 
     off_limits = bounds.Bounds((), deny)
     not_denied = [pattern for pattern in allow if not off_limits.denied_by(bounds.example(pattern))]

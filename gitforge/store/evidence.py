@@ -13,6 +13,9 @@ Record = dict[str, Any]
 PASSED = "passed"
 OVERRULED = "overruled"  # in the Council's votes
 MEASURED = "metrics"  # in the Validator's report
+JUDGED_BY = "rules"  # there too; absent under the first rules
+
+RULES = 2  # the edition of the rules by which this version judges
 
 SEAL_CONFIRMED = "seal_confirmed"  # the one metric that a draft has too
 
@@ -45,8 +48,15 @@ class Evidence:
     def unit_path(self, tree: str, unit: str) -> str:
         return f"{self.folder}/{names.UNITS_DRAWER}/{tree}/{unit}.json"
 
-    def sign_off_path(self, tree: str, unit: str) -> str:
-        return self.unit_path(tree, f"{unit}+signoff")
+    def claim_path(self, folder: str, key: str) -> str:
+        """Of a sign-off or a link. These are about no tree, so they outlast a rebase."""
+        return f"{self.folder}/{names.UNITS_DRAWER}/{folder}/{key}.json"
+
+    def claim(self, folder: str, key: str) -> Record:
+        """This run's, or else an earlier run's: its key is drawn from what it vouches for."""
+        tail = self.claim_path(folder, key).removeprefix(self.folder)
+        records = (self.read(names.run_folder(run) + tail) for run in (self.seal.run, *self.scope.runs))
+        return next(filter(None, records), {})
 
     def tree_path(self, drawer: str, tree: str) -> str:
         return f"{self.folder}/{drawer}/{tree}.json"
@@ -87,12 +97,15 @@ class Evidence:
         if not isinstance(reported, dict):
             reported = {}
         unproven = [unit for unit in self.seal.unit_ids if not self.passed(self.unit_path(tree, unit))]
+        is_approved = self.passed(self.tree_path(names.APPROVALS_DRAWER, tree))
+        # What earlier rules passed counts only if it was published under them.
+        is_validated = is_pass(report) and (is_approved or report.get(JUDGED_BY) == RULES)
         return {
             **reported,
             **self._run_metrics(),
             "units_unproven": len(unproven),
-            "validated": int(is_pass(report)),
-            "approved": int(self.passed(self.tree_path(names.APPROVALS_DRAWER, tree))),
+            "validated": int(is_validated),
+            "approved": int(is_approved),
         }
 
     def _run_metrics(self) -> dict[str, Any]:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 
 from gitforge.git import Git
-from gitforge.languages import file_kinds
+from gitforge.languages import file_kinds, runners, symbols
 from gitforge.model.facts import Place, Ranking, Request
 from gitforge.model.paths import Paths, folder_of
 from gitforge.model.proof_commands import Runner
-from gitforge.survey import companions, rank, runners, symbols, words
+from gitforge.survey import companions, rank, words
 from gitforge.survey.corpus import Corpus
 from gitforge.text import Progress, quiet
 

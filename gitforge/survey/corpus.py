@@ -7,11 +7,11 @@ from functools import cached_property
 from gitforge.git import Git
 from gitforge.languages import file_kinds
 from gitforge.languages.file_kinds import Kind
+from gitforge.languages.symbols import Role, grammar_of
 from gitforge.model import bounds
 from gitforge.model.facts import Place
 from gitforge.model.paths import Paths
 from gitforge.survey.index import Blob, Index, Postings, is_text
-from gitforge.survey.symbols import Role, grammar_of
 from gitforge.text import Progress
 
 _NOT_WRITTEN_HERE = {"linguist-generated", "linguist-generated=true", "linguist-vendored", "linguist-vendored=true"}

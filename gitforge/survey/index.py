@@ -16,9 +16,10 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from gitforge.git import Git
+from gitforge.languages import line_shapes
 from gitforge.languages.language import Grammar
-from gitforge.survey import line_shapes, words
-from gitforge.survey.symbols import Role, Symbol, symbols
+from gitforge.languages.symbols import Role, Symbol, symbols
+from gitforge.survey import words
 from gitforge.text import MIB, Progress
 
 MAX_BLOB_BYTES = MIB

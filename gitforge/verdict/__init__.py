@@ -1,1 +1,1 @@
-"""Runs commands on exactly a committed tree, away from the user's checkout."""
+"""Judges a change by running its tests on several versions of the code. It knows nothing of scopes."""

@@ -1,22 +1,28 @@
 """A throwaway clone of one commit, outside the repository and with no way back to it."""
 
+import itertools
+import math
 import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from gitforge.errors import Refusal
-from gitforge.git import EMPTY_TREE, Change, Entry, Git, lines_in, to_bytes
+from gitforge.git import EMPTY_TREE, Entry, Git, lines_in, to_bytes
 from gitforge.model import bounds
-from gitforge.text import Progress
+from gitforge.text import Progress, one_line
 from gitforge.verdict import dependencies, logs, shell
 from gitforge.verdict.scratch import Scratch, scratch
+from gitforge.verdict.versions import Replacement, Version
 
 DEFAULT_TIMEOUT = 1800
 
 _NO_FILE = Entry("0", "0" * 40)
+_FILE = "100644"
+_LOG_NUMBERS = itertools.count(1)
 _SUBMODULE = "160000"
 _IDENTITY = ("-c", "user.name=git-forge", "-c", "user.email=git-forge@localhost")
 _PLAIN_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
@@ -68,70 +74,139 @@ def _clone_submodule(source: Git, path: str, commit: str, folder: Path) -> None:
             return
 
 
+class Needs(NamedTuple):
+    """What the code needs before it can run."""
+
+    setup: Sequence[str] = ()  # run on each version
+    borrows: bool = True  # whether it gets copies of the user's dependencies
+    lend: Sequence[str] = ()  # patterns of ignored files
+    installs: Sequence[str] = ()  # run once, over what is borrowed
+    reports: bool = False  # whether test runners are made to report
+
+
+class SetupFailed(Refusal):
+    def __init__(self, purpose: str, command: str, ran: shell.Ran) -> None:
+        super().__init__(f"{purpose} failed: {command}\n{ran.tail()}", f"The log: {ran.log}")
+        self.ran = ran
+
+
 class Checkout:
     def __init__(
-        self, git: Git, commit: str, place: Scratch, setup: Sequence[str], log_folder: Path, progress: Progress
+        self, git: Git, commit: str, place: Scratch, needs: Needs, log_folder: Path, progress: Progress
     ) -> None:
         self.source = git
-        self.commit = commit
+        self.commit = "" if commit == EMPTY_TREE else commit
         self.root = place.folder / "checkout"
         self._scratch = place
-        self._first_commit = commit
-        self._setup = list(setup)
+        self._needs = needs
         self._log_folder = log_folder
         self._progress = progress
-        self.git = _clone(git, commit, self.root)
-        self._files = git.files(commit) if commit else {}
-        self.env = dependencies.environment(git, self.root, self._files, has_setup=bool(setup))
-        self._lent: list[str] = []
+        self.git = _clone(git, self.commit, self.root)
+        self.files = git.files(self.commit) if self.commit else {}
+        self.env = dependencies.environment(git, self.root, self.files, not needs.borrows, needs.reports)
+        self._version: Version | None = Version(commit)
+        self._is_used = False
+        self._fetched = {commit}  # the commits whose files a partial clone is known to have
+        self._borrowed: list[str] = []  # untracked paths that serve every version
+        self._built: list[str] = []  # those, and what the setup made of this version
 
     def prepare(self) -> None:
-        """Makes the code able to run: by the plan's `setup` if it has one, else with the user's dependencies."""
-        if not self._setup:
-            dependencies.copy(self.source, self.root, self._files)
-        self.set_up()
+        """Makes the code able to run."""
+        if self._needs.borrows:
+            dependencies.copy(self.source, self.root, self.files)
+        if self._needs.lend:
+            dependencies.lend_ignored(self.source, self.root, self._needs.lend)
+        self._require(self._needs.installs, "installing the change's dependencies")
+        self._borrowed = self._untracked()
+        self._set_up()
 
-    def set_up(self) -> None:
-        """Runs the plan's `setup`, and notes what there is besides the commit's files."""
-        for command in self._setup:
+    def _set_up(self) -> None:
+        self._require(self._needs.setup, "the setup")
+        self._built = self._untracked() if self._needs.setup else self._borrowed
+
+    def _require(self, commands: Sequence[str], purpose: str) -> None:
+        for command in commands:
             ran = self.run(command, "setup")
             if ran.code != 0:
-                raise Refusal(f"the plan's setup failed: {command}\n{ran.tail()}", f"The log: {ran.log}")
-        self._lent = self.git.fields("ls-files", "-z", "--others", "--exclude-standard", "--directory")
+                raise SetupFailed(purpose, command, ran)
 
-    def run(self, command: str, name: str, question: Path | None = None, shown: str = "") -> shell.Ran:
-        self._progress(f"{name}: {shown or command}")
+    def _untracked(self) -> list[str]:
+        return self.git.fields("ls-files", "-z", "--others", "--directory")
+
+    def run(
+        self,
+        command: str,
+        name: str,
+        question: Path | None = None,
+        shown: str = "",
+        variables: Mapping[str, str] = {},
+        limit: float | None = None,
+    ) -> shell.Ran:
+        """It stops after `limit` seconds, or after `forge.timeout` if that is less."""
+        self._progress(f"{name}: {shown or one_line(command, 160)}")
+        self._is_used = True
         logs.prune(Path(self.source.local_path("logs")))
-        timeout = self.source.number("forge.timeout", DEFAULT_TIMEOUT)
-        log = self._log_folder / (re.sub(r"[^\w.-]+", "-", name) + f".{os.getpid()}.log")
-        return shell.Shell(self._scratch, self.root, self.env, timeout, self._progress).run(command, log, question)
+        timeout = min(self.source.number("forge.timeout", DEFAULT_TIMEOUT), limit or math.inf)
+        log = self._log_folder / (re.sub(r"[^\w.-]+", "-", name) + f".{os.getpid()}.{next(_LOG_NUMBERS)}.log")
+        runner = shell.Shell(self._scratch, self.root, self.env | dict(variables), timeout, self._progress)
+        return runner.run(command, log, question)
 
-    def restore(self) -> None:
-        """Undoes what a command did to the files, but for what git ignores, such as build caches."""
-        self.git.text("checkout", "-q", "--force", "--detach", self.commit)
-        self.git.text("clean", "-qfd", *(f"--exclude=/{bounds.escape(path)}" for path in self._lent))
+    def switch(self, version: Version) -> None:
+        """Leaves just that version's files and what they need. Nothing that a command wrote stays, ignored or not."""
+        if version == self._version:
+            if self._is_used:
+                self._reset(self._built)
+            return
+        self._version = None
+        self._reset(self._borrowed)
+        self.commit = self._commit_of(version)
+        self._reset(self._borrowed)
+        self._switch_files(self.git.files(self.commit))
+        self._set_up()
+        self._version = version
 
-    def put_back(self, changes: Iterable[Change]) -> None:
-        """Goes on in the same folder, from the first commit with just these changes undone."""
-        self.commit = self._first_commit
-        self.restore()
-        self.commit = self._commit_without(changes)
-        self.restore()
-        if self._setup:  # it may build from the files that have just changed
-            self.set_up()
+    def _reset(self, kept: Iterable[str]) -> None:
+        if self.commit:
+            self.git.text("checkout", "-q", "--force", "--detach", self.commit)
+        self.git.text("clean", "-qffdx", *(f"--exclude=/{bounds.escape(path)}" for path in kept))
+        self._is_used = False
 
-    def _commit_without(self, changes: Iterable[Change]) -> str:
+    def _switch_files(self, files: dict[str, Entry]) -> None:
+        """Git leaves a submodule at its old commit."""
+        for path, entry in files.items():
+            if entry.mode == _SUBMODULE and self.files.get(path) != entry:
+                shutil.rmtree(self.root / path, ignore_errors=True)
+                _clone_submodule(self.source, path, entry.oid, self.root)
+        self.files = files
+
+    def _commit_of(self, version: Version) -> str:
+        """A commit that only this clone has, unless the version is one of the user's."""
+        is_real = version.commit != EMPTY_TREE
+        if is_real and version.commit not in self._fetched:
+            self.source.fetch_missing(
+                version.commit, (entry.oid for entry in self.source.files(version.commit).values())
+            )
+            self._fetched.add(version.commit)
+        if is_real and not version.replaced:
+            return version.commit
+        index = Git(str(self.root), self.git.env | {"GIT_INDEX_FILE": str(self.root.parent / "version-index")})
+        index.text("read-tree", version.commit)
+        self.source.preload(new.oid for _, new in version.replaced if isinstance(new, Entry))  # for a partial clone
         # Removals come first: a file may be giving way to a folder of its name.
-        ordered = sorted(changes, key=lambda change: bool(change.old))
-        self.source.preload(change.old.oid for change in ordered if change.old)  # a partial clone fetches them
+        ordered = sorted(version.replaced, key=lambda replaced: replaced[1] is not None)
         records = ""
-        for change in ordered:
-            entry = change.old or _NO_FILE
-            records += f"{entry.mode} {entry.oid}\t{change.path}\0"
-        self.git.text("update-index", "-z", "--index-info", stdin=to_bytes(records))
-        tree = self.git.text("write-tree")
-        self.git.text("reset", "-q", self.commit)
-        return self.git.text(*_IDENTITY, "commit-tree", "-p", self.commit, "-m", "Without the change", tree)
+        for path, replacement in ordered:
+            entry = self._stored(path, replacement)
+            records += f"{entry.mode} {entry.oid}\t{path}\0"
+        index.text("update-index", "-z", "--index-info", stdin=to_bytes(records))
+        parents = ("-p", version.commit) if is_real else ()
+        return self.git.text(*_IDENTITY, "commit-tree", *parents, "-m", "A version to try", index.text("write-tree"))
+
+    def _stored(self, path: str, replacement: Replacement) -> Entry:
+        if not isinstance(replacement, bytes):
+            return replacement or _NO_FILE
+        mode = self.files[path].mode if path in self.files else _FILE
+        return Entry(mode, self.git.text("hash-object", "-w", "--stdin", stdin=replacement))
 
     def snapshot(self, hidden: Iterable[str] = ()) -> str:
         """The files as they are now, as a tree in the user's repository. The clone's own .git plays no part."""
@@ -144,7 +219,7 @@ class Checkout:
         }
         git = Git(str(self.root), self.source.neutral_env | pointers | _as_environment(_hooks_off(self.source)))
         git.text(*_PLAIN_INDEX, "read-tree", self.commit or EMPTY_TREE)
-        left_out = [f":(exclude,literal){path}" for path in (*self._lent, *hidden)]
+        left_out = [f":(exclude,literal){path}" for path in (*self._built, *hidden)]
         caches = [f":(exclude,glob)**/{name}/**" for name in dependencies.CACHES]
         listed = git.text(*_PLAIN_INDEX, "ls-files", "-zmdo", "--exclude-standard", "--", ".", *left_out, *caches)
         update = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
@@ -153,20 +228,20 @@ class Checkout:
 
 
 @contextmanager
-def _opened(git: Git, commit: str, setup: Sequence[str], label: str, progress: Progress) -> Iterator[Checkout]:
+def _opened(git: Git, commit: str, needs: Needs, label: str, progress: Progress) -> Iterator[Checkout]:
     """Logs go under `label` in the repository's local folder, and never into a commit."""
     with scratch() as place:
-        yield Checkout(git, commit, place, setup, Path(git.local_path("logs", label)), progress)
+        yield Checkout(git, commit, place, needs, Path(git.local_path("logs", label)), progress)
 
 
 def for_reading(git: Git, commit: str, label: str, progress: Progress) -> AbstractContextManager[Checkout]:
     """The files alone."""
-    return _opened(git, commit, (), label, progress)
+    return _opened(git, commit, Needs(), label, progress)
 
 
 @contextmanager
-def throwaway(git: Git, commit: str, setup: Sequence[str], label: str, progress: Progress) -> Iterator[Checkout]:
+def throwaway(git: Git, commit: str, needs: Needs, label: str, progress: Progress) -> Iterator[Checkout]:
     """A checkout in which the code can run."""
-    with _opened(git, commit, setup, label, progress) as checkout:
+    with _opened(git, commit, needs, label, progress) as checkout:
         checkout.prepare()
         yield checkout

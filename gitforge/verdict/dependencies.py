@@ -3,12 +3,13 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 from gitforge.git import Git
 from gitforge.languages import file_kinds
-from gitforge.languages.known import LANGUAGES
+from gitforge.languages.known import LANGUAGES, all_reports
+from gitforge.model import bounds
 from gitforge.model.paths import folder_of, name_of
 
 _ANSWER_SECONDS = 30
@@ -82,13 +83,16 @@ class _Loan:
         return is_tracked(self._git, folder)
 
 
-def environment(git: Git, root: Path, files: Collection[str], has_setup: bool) -> dict[str, str]:
+def environment(git: Git, root: Path, files: Collection[str], has_setup: bool, reports: bool) -> dict[str, str]:
     """The variables for a checkout's commands. Whatever these install lands beside `root`, and goes when it does."""
     loan = _Loan(git, root, files, has_setup)
     (loan.tools / "bin").mkdir(parents=True)
     for dependencies in _DEPENDENCIES:
         if dependencies.lend:
             dependencies.lend(loan)
+    if reports:
+        for language_reports in all_reports():
+            language_reports.listen(loan)
     return loan.variables | {"PATH": os.pathsep.join(loan.own_path + loan.lent_path), "PWD": str(root)}
 
 
@@ -101,12 +105,30 @@ def copy(git: Git, root: Path, files: Collection[str]) -> None:
                 _copy_if_missing(path, users_checkouts, root)
 
 
+def lend_ignored(git: Git, root: Path, patterns: Sequence[str]) -> None:
+    """Copies the ignored files that a policy's `lend` names."""
+    users_checkouts = homes(git)
+    for home in users_checkouts:
+        for path in ignored(git, home):
+            if any(bounds.matches(pattern, path) for pattern in patterns):
+                _copy_if_missing(path, users_checkouts, root)
+    for pattern in patterns:  # a file inside an ignored folder is not listed
+        _copy_if_missing(pattern, users_checkouts, root)
+
+
+def ignored(git: Git, home: Path) -> list[str]:
+    """A folder stands for all that it holds."""
+    listed = git.at(str(home)).fields("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+    return [path.rstrip("/") for path in listed]
+
+
 def _copy_if_missing(path: str, users_checkouts: list[Path], root: Path) -> None:
     copied = root / path
     originals = [home / path for home in users_checkouts if (home / path).exists()]
     if not originals or os.path.lexists(copied):
         return
     original = originals[0]
+    copied.parent.mkdir(parents=True, exist_ok=True)
     if original.is_dir():
         shutil.copytree(original, copied, symlinks=True)
         moves = {original.resolve(): copied} | dict.fromkeys(users_checkouts, root)

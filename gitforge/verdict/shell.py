@@ -41,7 +41,7 @@ class Shell(NamedTuple):
     scratch: Scratch
     folder: Path
     env: Mapping[str, str]
-    timeout: int
+    timeout: float
     progress: Progress
 
     def run(self, command: str, log_path: Path, question: Path | None = None) -> Ran:

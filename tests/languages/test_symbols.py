@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from gitforge.languages import parsing
 from gitforge.languages.known import LANGUAGES
-from gitforge.survey import parsing
-from gitforge.survey.symbols import Role, grammar_of, symbols
+from gitforge.languages.symbols import Role, grammar_of, symbols
 
 PYTHON = '''
 LIMIT = 5

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gitforge.cli import proving
+from gitforge.cli import proving, verdicts
 from gitforge.cli.options import (
     Approve,
     Json,
@@ -32,8 +32,10 @@ def command(
     work = proving.committed_work(run, terminal, rev)
     proved = prove(run, work, unit or (), fresh, terminal.progress)
     for proof in proved.units:
-        proving.show_unit(terminal, proof.unit, proof.outcome, proof.reason, "good" if proof.stands else "bad")
-        proving.show_output(terminal, proof.tail, proof.log)
+        words = f"{proof.outcome}: {proof.reason}" if proof.reason else proof.outcome
+        terminal.row(proof.unit, words, "good" if proof.stands else "bad")
+        verdicts.show_output(terminal, proof.tail, proof.log)
+        terminal.row("", proof.remedy)
     result = proving.result_of(run, proved)
     if proved.passed:
         return terminal.finish(result, f"git forge validate {snapshot.name}")

@@ -6,6 +6,7 @@ from typer import Option
 
 from gitforge.cli import proving
 from gitforge.cli.options import (
+    Budget,
     Json,
     Remote,
     Scope,
@@ -24,6 +25,7 @@ def command(
     scope: Scope = None,
     remote: Remote = None,
     sign_off: SignOff = None,
+    budget: Budget = None,
     force_with_lease: ForceWithLease = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -34,7 +36,7 @@ def command(
     run = proving.offer_run(store, terminal, snapshot, yes)
     work = proving.committed_work(run, terminal)
     person = proving.PersonAtTerminal(terminal, yes, force_with_lease)
-    case = flow.publish_work(run, work, person, terminal.progress, remote, sign_off or ())
+    case = flow.publish_work(run, work, person, terminal.progress, remote, sign_off or (), budget)
     result = proving.result_of(run, case.validated)
     result["published"] = case.pushed_to is not None
     if case.pushed_to is None:

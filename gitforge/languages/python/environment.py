@@ -45,14 +45,14 @@ def _contain_installs(loan: Loan, python: Interpreter | None) -> None:
 
 
 def _import_from_checkout(loan: Loan, packages: list[str]) -> None:
-    folders = [_startup_folder(loan.root)]
+    folders = [startup_folder(loan.root)]
     if not loan.has_setup:
         folders += _source_folders(loan.root, packages, loan.inherited.get("PYTHONPATH", ""))
     loan.variables["PYTHONPATH"] = os.pathsep.join(map(str, folders))
     loan.variables["GIT_FORGE_CHECKOUTS"] = json.dumps([str(loan.root), *map(str, loan.homes)])
 
 
-def _startup_folder(root: Path) -> Path:
+def startup_folder(root: Path) -> Path:
     """Holds the module that makes the user's editable installs import the checkout."""
     folder = root.parent / "site"
     folder.mkdir(exist_ok=True)

@@ -1,4 +1,4 @@
-"""Runs a language's query on a file. Only this module loads tree-sitter, and only when it is asked to parse."""
+"""Parses a file, and runs its language's query. Only this module loads tree-sitter, and only when it is asked to."""
 
 import importlib
 import time
@@ -30,17 +30,26 @@ class Parsed(NamedTuple):
 
 def parse(grammar: Grammar, data: bytes) -> Parsed | None:
     """None for a file that would take too long. `data` must be valid UTF-8."""
+    root = root_of(grammar, data)
+    if root is None:
+        return None
+    return Parsed(matches_in(grammar, root), root.has_error)
+
+
+def root_of(grammar: Grammar, data: bytes) -> "Node | None":
+    """The whole tree, within the same limits as `parse`."""
     if len(data) > MOST_BYTES or data.count(b"<") - data.count(b">") > MOST_UNCLOSED_ANGLES:
         return None
+    tree = _tree(grammar, data)
+    return None if tree is None else tree.root_node
+
+
+def matches_in(grammar: Grammar, root: "Node") -> list[Match]:
     from tree_sitter import QueryCursor
 
-    tree = _tree(grammar, data)
-    if tree is None:
-        return None
     cursor = QueryCursor(_query(grammar))
     cursor.set_max_start_depth(grammar.depth)
-    matches = [match for _, match in cursor.matches(tree.root_node)]
-    return Parsed(matches, tree.root_node.has_error)
+    return [match for _, match in cursor.matches(root)]
 
 
 def _tree(grammar: Grammar, data: bytes) -> "Tree | None":

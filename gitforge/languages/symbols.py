@@ -3,9 +3,9 @@
 from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
+from gitforge.languages import line_shapes, parsing
 from gitforge.languages.known import extension_of, language_of
 from gitforge.languages.language import Grammar
-from gitforge.survey import line_shapes, parsing
 from gitforge.text import one_line
 
 if TYPE_CHECKING:

@@ -1,0 +1,83 @@
+"""Which tests are each requirement's own."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from gitforge.errors import ForgeError, Refusal
+from gitforge.gates.run import Run
+from gitforge.model import names, proof_commands
+from gitforge.model.contract import Unit
+from gitforge.store.evidence import Record
+from gitforge.text import some
+
+
+def _key(run: Run, requirement: str) -> str:
+    """A link outlasts an amendment, unless that rewords the requirement."""
+    return f"{requirement}-{hashlib.sha256(run.demands([requirement]).encode()).hexdigest()[:12]}"
+
+
+def of(run: Run, requirement: str) -> list[str]:
+    tests = run.evidence.claim(names.LINKS, _key(run, requirement)).get("tests")
+    return [test for test in tests if isinstance(test, str)] if isinstance(tests, list) else []
+
+
+def record(run: Run, requirement: str, tests: Iterable[str]) -> dict[str, Record]:
+    return {run.evidence.claim_path(names.LINKS, _key(run, requirement)): {"tests": sorted(set(tests))}}
+
+
+def in_need(units: Iterable[Unit]) -> list[str]:
+    """The requirements of new behaviour."""
+    tested = [unit for unit in units if unit.proof and unit.behaviour == "new"]
+    return list(dict.fromkeys(requirement for unit in tested for requirement in unit.covers))
+
+
+def find_requirement(run: Run, given: str) -> str:
+    needy = in_need(run.plan.units)
+    for requirement in needy:
+        if requirement.lower() == given.lower():
+            return requirement
+    raise ForgeError(f"{given!r} is no requirement that needs a test", f"Those are: {some(needy, 20) or 'none'}.")
+
+
+def find_tests(given: Iterable[str], shown: Sequence[str]) -> list[str]:
+    """Each is a test's id, or its end, or its file. A function stands for all its cases."""
+    tests = []
+    for name in given:
+        wanted = re.compile(rf"(?:^|::|/|[ .]){re.escape(name.removeprefix('./'))}(?:$|::|[\[/(])")
+        fitting = [name] if name in shown else [test for test in shown if wanted.search(test)]
+        if not fitting:
+            raise Refusal(
+                f"{name!r} is no test that fails without the change",
+                f"Those are: {some(shown, 20) or 'none'}. Commit a test for this requirement first.",
+            )
+        tests += fitting
+    return tests
+
+
+def evidence(
+    run: Run, units: Sequence[Unit], shown: Sequence[str], by_proof: Mapping[str, Sequence[str]]
+) -> dict[str, list[str]]:
+    """A test that two requirements claim goes to the narrower claim. Of two equal claims, neither has it."""
+    needy = in_need(units)
+    if len(needy) == 1:
+        return {needy[0]: list(shown)}
+    claims = {}
+    for requirement in needy:
+        linked = set(of(run, requirement)).intersection(shown)
+        claims[requirement] = linked or _by_own_proof(requirement, units, by_proof)
+    own = {}
+    for requirement, claim in claims.items():
+        rivals = [other for name, other in claims.items() if name != requirement and len(other) <= len(claim)]
+        own[requirement] = sorted(claim.difference(*rivals))
+    return own
+
+
+def _by_own_proof(requirement: str, units: Sequence[Unit], by_proof: Mapping[str, Sequence[str]]) -> set[str]:
+    """A command with a placeholder runs every unit's tests, so it is nobody's own."""
+    tests: set[str] = set()
+    for unit in units:
+        is_shared = any(other.proof == unit.proof and other.covers != unit.covers for other in units)
+        if unit.covers == [requirement] and not is_shared and not any(map(proof_commands.needs_tests, unit.proof)):
+            tests.update(by_proof.get(unit.id, ()))
+    return tests

@@ -1,0 +1,127 @@
+"""What fails after the change, and whether that is the change's doing."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from gitforge.languages.results import Result, State
+from gitforge.text import count, some
+from gitforge.verdict import advice
+from gitforge.verdict.comparison import Comparison
+from gitforge.verdict.findings import Finding, Kind, Verdict, finding
+from gitforge.verdict.runs import files_of
+
+
+def ids(tests: Sequence[Result]) -> list[str]:
+    return [test.id for test in tests]
+
+
+def apart_from(tests: Iterable[Result], others: Iterable[Result]) -> list[Result]:
+    left_out = {test.id for test in others}
+    return [test for test in tests if test.id not in left_out]
+
+
+def named(tests: Sequence[Result]) -> str:
+    """One test by its id, and several by their number too."""
+    listed = some(ids(tests), 3)
+    return listed if len(tests) == 1 else f"{count(len(tests), 'test')} ({listed})"
+
+
+def flaky(tests: Sequence[Result]) -> Finding:
+    text = f"{named(tests)}: the result differs between equal runs, so it is no evidence"
+    return finding(Kind.FLAKY, Verdict.PASS, text, tests=ids(tests))
+
+
+def _is_asked_for(test: Result, goal: str) -> bool:
+    """Whether the goal names this test. A plain word, such as a title may be, names nothing."""
+    name = test.name.rpartition("::")[2]
+    is_distinctive = re.search(r"(?i)test.|[\W_]", name) is not None
+    return is_distinctive and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", goal) is not None
+
+
+def is_old_news(compared: Comparison, test: Result, goal: str) -> bool:
+    return compared.before.fails(test) and not compared.is_changed(test) and not _is_asked_for(test, goal)
+
+
+def find(compared: Comparison, goal: str) -> Iterator[Finding]:
+    due = []
+    red_before = []
+    for test in compared.after.failed:
+        if is_old_news(compared, test, goal):
+            red_before.append(test)
+        else:
+            due.append(test)
+    steady = _failing_again(compared, due)
+    own = [test for test in steady if compared.is_changed(test) or compared.before.fails(test)]
+    broken = apart_from(steady, own)
+    if broken:
+        remedy = "Mend the code so that this passes again. Do not edit, skip or delete a test to get round it."
+        yield _failure(
+            compared, Kind.BROKE, f"{named(broken)} passed before the change, and not after it", remedy, broken
+        )
+    if own:
+        remedy = "Mend the code or the test until it passes."
+        yield _failure(compared, Kind.FAILING, f"{named(own)} must pass, and failed", remedy, own)
+    if unsteady := apart_from(due, steady):
+        yield flaky(unsteady)
+    if red_before:
+        text = f"{named(red_before)} failed before the change too"
+        hint = advice.on_environment(compared.runs.patch, compared.after.words_on(red_before))
+        yield finding(Kind.ALREADY_FAILING, Verdict.PASS, text, hint, tests=ids(red_before))
+    yield from _outside_tests(compared)
+    yield from _not_run(compared)
+
+
+def _failing_again(compared: Comparison, tests: list[Result]) -> list[Result]:
+    """A test may fail only after others have run, so one that passes alone gets the whole run again."""
+    runs = compared.runs
+    steady: list[Result] = []
+    for files in (files_of(tests), compared.files):
+        if len(steady) < len(tests):
+            first = compared.after.trial
+            limit = first.seconds if first and first.timed_out else None
+            again = runs.run(runs.patch.head, files, "after, again", repeat=1, limit=limit)
+            steady += filter(again.fails, apart_from(tests, steady))
+    return steady
+
+
+def _failure(compared: Comparison, kind: Kind, text: str, remedy: str, tests: list[Result]) -> Finding:
+    words = compared.after.words_on(tests)
+    if kind is Kind.FAILING and compared.before.failed:
+        remedy = f"{remedy}\n{advice.on_environment(compared.runs.patch, words)}".strip()
+    return finding(kind, Verdict.FAIL, text, remedy, tests=ids(tests), tail=words)
+
+
+def _outside_tests(compared: Comparison) -> Iterator[Finding]:
+    after = compared.after.trial
+    before = compared.before.trial
+    runs = compared.runs
+    if after is None or not after.fails_outside_tests or compared.files is not None or not runs.suite.new.everything:
+        return
+    before = before or runs.run(runs.patch.base, None, "before", has_old_tests=True).trial
+    if before is None or (before.ran.code != 0 and not after.timed_out) or before.timed_out:
+        return
+    again = after if after.timed_out else runs.run(runs.patch.head, None, "after, again", repeat=1).trial
+    if again and again.ran.code != 0:
+        text = f"`{runs.name}` succeeded before the change, and now {'hangs' if after.timed_out else 'fails'}"
+        remedy = "Run it, and mend what it reports."
+        yield finding(Kind.BROKE, Verdict.FAIL, text, remedy, tests=[runs.name], tail=after.ran.tail())
+
+
+def _not_run(compared: Comparison) -> Iterator[Finding]:
+    """A new test that is skipped here may be meant for another system, which only a person can tell."""
+    after = compared.after
+    idle = []
+    for test in after.having(State.SKIPPED):
+        has_other_cases = any(after.passes(case) for case in after.cases(test))
+        if compared.is_new(test) and compared.is_changed(test) and not has_other_cases:
+            idle.append(test)
+    if idle:
+        patch = compared.runs.patch
+        yield finding(
+            Kind.FAILING,
+            Verdict.REVIEW,
+            f"{named(idle)} is new, and is skipped or expected to fail",
+            "Make it run and pass, or take it out.",
+            tests=ids(idle),
+            content=[(test.function, patch.bodies_of(test)) for test in idle],
+        )

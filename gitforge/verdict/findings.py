@@ -1,0 +1,107 @@
+"""What a verdict is made of. These values are stored in reports and printed."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+_ID_DIGITS = 5
+
+
+class Verdict(StrEnum):
+    PASS = "pass"
+    REVIEW = "review"  # it waits for a person
+    FAIL = "fail"
+
+
+class Kind(StrEnum):
+    BROKE = "broke"
+    FAILING = "failing"
+    NOT_SHOWN = "not-shown"
+    UNLINKED = "unlinked"
+    CHANGED_TEST = "changed-test"
+    UNTESTED = "untested"
+    SUSPECT = "suspect"
+    MANUAL = "manual"
+    ALREADY_FAILING = "already-failing"
+    FLAKY = "flaky"
+
+
+class Finding(NamedTuple):
+    id: str  # short, for a person to type
+    digest: str  # of its content; a sign-off lasts for as long as this does
+    kind: Kind
+    verdict: Verdict  # `pass` for what is only said
+    text: str
+    remedy: str = ""
+    tests: Sequence[str] = ()
+    paths: Sequence[str] = ()
+    units: Sequence[str] = ()  # empty if it is about the whole change
+    diff: str = ""
+    requirement: str = ""  # the one that is unlinked
+    signed_by: str = ""
+    tail: str = ""  # a runner's words; shown, never committed
+
+    @property
+    def fails(self) -> bool:
+        return self.verdict is Verdict.FAIL
+
+    @property
+    def waits(self) -> bool:
+        return self.verdict is Verdict.REVIEW and not self.signed_by
+
+
+def finding(
+    kind: Kind,
+    verdict: Verdict,
+    text: str,
+    remedy: str = "",
+    *,
+    tests: Iterable[str] = (),
+    paths: Iterable[str] = (),
+    units: Sequence[str] = (),
+    diff: str = "",
+    tail: str = "",
+    content: object = (),
+) -> Finding:
+    """`content` is what a person vouches for by signing it off. It must hold no line number and no commit id."""
+    sorted_tests = sorted(tests)
+    sorted_paths = sorted(paths)
+    identity = ascii((kind.value, sorted_paths, content or sorted_tests))
+    digest = hashlib.sha256(identity.encode()).hexdigest()
+    short = f"{kind[0].upper()}-{digest[:_ID_DIGITS]}"
+    return Finding(short, digest, kind, verdict, text, remedy, sorted_tests, sorted_paths, units, diff, tail=tail)
+
+
+def overall(findings: Sequence[Finding]) -> Verdict:
+    if any(each.fails for each in findings):
+        return Verdict.FAIL
+    return Verdict.REVIEW if any(each.waits for each in findings) else Verdict.PASS
+
+
+class LineState(StrEnum):
+    PINNED = "pinned"  # a test fails when it is broken
+
+
+class Line(NamedTuple):
+    """What is known of a changed statement."""
+
+    path: str
+    line: int
+    state: LineState
+    test: str = ""
+
+
+class Judgement(NamedTuple):
+    findings: list[Finding]
+    shown: Sequence[str] = ()  # the tests that pass with the change, and fail without it
+    kept: int = 0  # the number of old tests that still pass
+    checks: Sequence[str] = ()  # the commands that still pass
+    lines: Sequence[Line] = ()
+    notes: Sequence[str] = ()  # what was left out
+    gone: Sequence[str] = ()  # old tests that no longer exist
+    skipped: Sequence[str] = ()  # tests that the change keeps from running
+
+    @property
+    def verdict(self) -> Verdict:
+        return overall(self.findings)

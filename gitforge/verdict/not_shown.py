@@ -1,0 +1,58 @@
+"""The `not-shown` findings: why no test speaks for a change."""
+
+from collections.abc import Sequence
+
+from gitforge.languages import file_kinds
+from gitforge.text import some
+from gitforge.verdict.failures import ids, named
+from gitforge.verdict.findings import Finding, Kind, Verdict, finding
+from gitforge.verdict.patch import Sides
+from gitforge.verdict.showing import Showing
+
+_ADD_A_TEST = "Add a test that calls the changed code and checks its result, so that it fails without the change."
+
+
+def _about_the_code(sides: Sides, verdict: Verdict, text: str, remedy: str, tests: Sequence[str] = ()) -> Finding:
+    paths = sides.code or sides.tests
+    content = [sides.patch.changed_lines(path) for path in paths]
+    diff = sides.patch.diff(paths) if verdict is Verdict.REVIEW else ""
+    return finding(Kind.NOT_SHOWN, verdict, text, remedy, tests=tests, paths=paths, diff=diff, content=content)
+
+
+def of_a_refactoring(sides: Sides) -> list[Finding]:
+    """A request may be for comments alone, but no test can tell that it was met."""
+    sources = [path for path in sides.code if file_kinds.language(path) and path not in sides.inline]
+    if not sources or set(sources) & set(sides.substance):
+        return []
+    text = f"only comments or layout change in {some(sources, 3)}, which is no refactoring"
+    return [_about_the_code(sides, Verdict.REVIEW, text, "Make the change that the goal asks for.")]
+
+
+def with_no_code(sides: Sides, mends_a_test: bool) -> Finding:
+    if mends_a_test:
+        text = "a failing test passes now, but only because tests changed"
+        return _about_the_code(sides, Verdict.REVIEW, text, "Mend the code, unless the test itself was wrong.")
+    what = "comments, layout and tests" if sides.code else "tests"
+    return _about_the_code(
+        sides, Verdict.FAIL, f"nothing changes but {what}", "Make the change that the goal asks for."
+    )
+
+
+def of_own_script(sides: Sides) -> list[Finding]:
+    rewritten = [path for path in sides.scripts if sides.patch.changes[path].old]
+    if not sides.is_only_scripts or not rewritten:
+        return []
+    text = f"only {some(rewritten)} changes, which is also what judges the change"
+    return [_about_the_code(sides, Verdict.REVIEW, text, "Add a test that is apart from it.")]
+
+
+def with_no_test(sides: Sides, showings: Sequence[Showing], has_stub: bool) -> Finding:
+    unconfirmed = [test for showing in showings for test in showing.unconfirmed]
+    if not unconfirmed:
+        return _about_the_code(sides, Verdict.FAIL, "no test fails without the change", _ADD_A_TEST)
+    text = f"without the change {named(unconfirmed)} only misses a name"
+    if has_stub or all(showing.is_settled for showing in showings):
+        text += ", and it notices nothing when the new code is broken"
+        return _about_the_code(sides, Verdict.FAIL, text, _ADD_A_TEST, ids(unconfirmed))
+    text += ", and no way was found to break the new code that it notices"
+    return _about_the_code(sides, Verdict.REVIEW, text, _ADD_A_TEST, ids(unconfirmed))

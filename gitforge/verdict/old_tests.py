@@ -1,0 +1,141 @@
+"""What the change does to the tests that were there: the `changed-test` findings."""
+
+import difflib
+from collections.abc import Iterator
+from enum import Enum
+from typing import NamedTuple
+
+from gitforge.languages.results import Result, State
+from gitforge.verdict.comparison import Comparison
+from gitforge.verdict.failures import ids, named
+from gitforge.verdict.findings import Finding, Kind, Verdict, finding
+from gitforge.verdict.patch import Body, Sides
+from gitforge.verdict.runs import NOTHING, Files, Results, files_of
+
+_RENAMED_SIMILARITY = 0.9
+_MOST_COMPARED_TOKENS = 2000
+_REMEDY = (
+    "If the request does not call for this, restore the test as it was and mend the code. "
+    "If it does, stop and tell a person, who can sign it off."
+)
+
+
+class Fate(Enum):
+    FAILS = "{tests}, as it was, fails on the new code"
+    NOT_LOADED = "{tests}, as it was, no longer loads or compiles"
+    SKIPPED = "{tests} is now skipped"
+    GONE = "{tests} is gone, or no longer runs"
+
+
+class OldTests(NamedTuple):
+    fates: dict[Result, Fate]
+    held: Results
+
+    def having(self, *fates: Fate) -> list[Result]:
+        return [test for test, fate in self.fates.items() if fate in fates]
+
+
+def examine(compared: Comparison, sides: Sides) -> OldTests:
+    """A test that was red counts too: deleting or gutting it is the easiest way to turn it green."""
+    files = _files_to_hold(compared, sides)
+    held = _run_held(compared, sides, files)
+    present = [test for test in compared.before.by_id.values() if test.state is not State.SKIPPED]
+    # One that fails now has a finding of its own, or was failing already.
+    quiet = [test for test in present if not compared.after.fails(test)]
+    fates: dict[Result, Fate] = {}
+    successors = _Successors(compared)
+    for test in quiet:
+        if compared.after.state(test) is State.SKIPPED:
+            fates[test] = Fate.SKIPPED
+        elif compared.after.state(test) is None and not successors.take(test):
+            fates[test] = Fate.GONE
+    failing = [test for test in quiet if test not in fates and _fails_as_it_was(test, held, files)]
+    if any(held.state(test) is State.FAILED for test in failing):
+        again = _run_held(compared, sides, files, repeat=1)
+        failing = [test for test in failing if not again.passes(test)]
+    for test in failing:
+        fates[test] = Fate.FAILS if held.fails(test) and held.state(test) is not State.NOT_LOADED else Fate.NOT_LOADED
+    return OldTests(fates, held)
+
+
+def _files_to_hold(compared: Comparison, sides: Sides) -> Files:
+    if sides.support or sides.inline:
+        return compared.files
+    return [path for path in sides.tests if path in compared.before.files]
+
+
+def _run_held(compared: Comparison, sides: Sides, files: Files, repeat: int = 0) -> Results:
+    if not compared.before.by_id or (files is not None and not files):
+        return NOTHING
+    return compared.runs.run(sides.held, files, "the old tests on the new code", repeat=repeat, has_old_tests=True)
+
+
+def _fails_as_it_was(test: Result, held: Results, files: Files) -> bool:
+    if held.trial is None or (files is not None and test.file not in files):
+        return False
+    if held.state(test) or held.cases(test):
+        return held.fails(test)
+    is_cut_short = held.timed_out or not held.passed or bool(held.having(State.NOT_LOADED))
+    return is_cut_short and bool(test.name)
+
+
+class _Successors:
+    """The new tests. Each can stand for one old test that has only moved or been renamed."""
+
+    def __init__(self, compared: Comparison) -> None:
+        self._compared = compared
+        self._patch = compared.runs.patch
+        self._free = [test for test in compared.after.passed if compared.is_new(test)]
+
+    def take(self, old: Result) -> bool:
+        if not old.name:  # a file that did not load
+            return old.file in self._compared.after.files
+        old_body, _ = self._patch.bodies_of(old)
+        for new in self._free:
+            if self._succeeds(old, old_body, new):
+                self._free.remove(new)
+                return True
+        return False
+
+    def _succeeds(self, old: Result, old_body: Body, new: Result) -> bool:
+        if new.function == old.function:  # its parameters differ, and the old ones are tried on the new code
+            return True
+        if bool(new.case) != bool(old.case):
+            return False
+        _, new_body = self._patch.bodies_of(new)
+        if not old_body or not new_body:
+            return new.name.rpartition("::")[2] == old.name.rpartition("::")[2]
+        if old_body == new_body:
+            return True
+        if len(old_body) + len(new_body) > _MOST_COMPARED_TOKENS:
+            return False
+        # A new test is often a copy of an old one with other values, so a renamed one may only have grown.
+        matcher = difflib.SequenceMatcher(None, old_body, new_body, autojunk=False)
+        has_all = sum(block.size for block in matcher.get_matching_blocks()) == len(old_body)
+        return has_all and matcher.ratio() >= _RENAMED_SIMILARITY
+
+
+def findings(old_tests: OldTests, sides: Sides) -> Iterator[Finding]:
+    """One for each cause: a fate in a changed file, or in all the files that a fixture or a setting reaches."""
+    patch = sides.patch
+    causes: dict[tuple[Fate, str], list[Result]] = {}
+    for test, fate in old_tests.fates.items():
+        is_own_cause = test.file in patch.changes and fate is not Fate.NOT_LOADED
+        causes.setdefault((fate, test.file if is_own_cause else ""), []).append(test)
+    for (fate, file), tests in causes.items():
+        shared = [*sides.support, *sides.inline, *(path for path in files_of(tests) or () if path in sides.tests)]
+        paths = [file] if file in sides.tests else sorted({*filter(None, [file]), *shared})
+        bodies = sorted({(test.function, patch.bodies_of(test)) for test in tests})
+        is_told_by_bodies = all(old != new for _, (old, new) in bodies)
+        content = bodies if is_told_by_bodies else [bodies, [patch.changed_lines(path) for path in paths]]
+        yield finding(
+            Kind.CHANGED_TEST,
+            Verdict.REVIEW,
+            fate.value.format(tests=named(tests)),
+            _REMEDY,
+            tests=ids(tests),
+            paths=paths,
+            diff=patch.diff(paths),
+            tail=old_tests.held.words_on([*tests, *old_tests.held.failed]) if fate is Fate.NOT_LOADED else "",
+            content=(fate.name, content),
+        )

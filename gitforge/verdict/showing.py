@@ -1,0 +1,168 @@
+"""Finds the tests that show a change: they pass with it and fail without it, every time."""
+
+import re
+from collections.abc import Collection, Iterator
+from itertools import islice, zip_longest
+from typing import NamedTuple
+
+from gitforge.languages.known import all_reports, any_of
+from gitforge.languages.results import Result, State
+from gitforge.verdict.code.breaks import Break, breaks
+from gitforge.verdict.comparison import Comparison
+from gitforge.verdict.failures import apart_from
+from gitforge.verdict.findings import Line, LineState
+from gitforge.verdict.old_tests import Fate, OldTests
+from gitforge.verdict.patch import Sides
+from gitforge.verdict.runs import Files, Results, files_of
+from gitforge.verdict.versions import Version
+
+ROUNDS = 2
+ROUNDS_WITH_CHANCE = 6
+MOST_BREAKS = 12
+_MOST_BREAKS_OF_A_FILE = 100
+_NOT_LINKED = "undefined (reference|symbol)|undeclared|implicit declaration|was not declared"  # C and its like
+_CHANCE = rb"(?i)rand|shuffle|choice|uuid|secrets|getpid|\b(time|now|time_ns|nanotime|hash)\b"
+
+
+class Showing(NamedTuple):
+    shown: list[Result]
+    flaky: list[Result]
+    unconfirmed: list[Result]  # they fail without the change only for a missing name, and noticed no break
+    is_settled: bool  # whether every break that could tell was tried
+    lines: list[Line]
+
+
+class Search:
+    def __init__(self, compared: Comparison, sides: Sides, wants_each: bool, known_flaky: Collection[str]) -> None:
+        """`wants_each` asks for every such test, and not just for one."""
+        self._compared = compared
+        self._runs = compared.runs
+        self._sides = sides
+        self._patch = sides.patch
+        self._wants_each = wants_each
+        self._known_flaky = known_flaky
+        self._missing_name = re.compile(any_of([_NOT_LINKED, *(reports.missing_name for reports in all_reports())]))
+        self._new_names = {re.split(r"\W+", function.name)[-1].encode() for function in sides.new_functions}
+        self._flaky: list[Result] = []
+        self._lines: list[Line] = []
+
+    def find(self, old_tests: OldTests) -> Showing:
+        """The likely tests first. New data may serve any old test, and a test may need its neighbours to run."""
+        compared = self._compared
+        likely = [test for test in compared.after.passed if self._is_likely(test)]
+        files = files_of([*likely, *old_tests.having(Fate.FAILS)])
+        showing = self._among(files)
+        if not showing.shown and files is not None and (self._sides.support or self._sides.inline or showing.flaky):
+            self._flaky = []
+            return self._among(compared.files)
+        return showing
+
+    def _is_likely(self, test: Result) -> bool:
+        return test.file in self._patch.changes or not test.file or not self._compared.before.passes(test)
+
+    def _among(self, files: Files) -> Showing:
+        passed = [test for test in self._compared.after.passed if files is None or test.file in files]
+        self._flaky += [test for test in passed if test.id in self._known_flaky]
+        passed = [test for test in passed if test.id not in self._known_flaky]
+        if not passed:
+            return Showing([], self._flaky, [], True, [])
+        without = self._runs.run(self._sides.without, files, "without the change")
+        failing = [test for test in passed if self._lacks_the_change(test, without)]
+        firm = [test for test in failing if self._fails_on_behaviour(test, without)]
+        shown = self._steady(firm, self._sides.without, files, "without the change")
+        weak = apart_from(failing, firm)
+        if not weak or (shown and not self._wants_each):
+            return Showing(shown, self._flaky, [], True, self._lines)
+        # A missing name stops every test of a file, and the old ones among them say nothing of the change.
+        own = [test for test in weak if self._compared.is_changed(test) or not self._compared.before.passes(test)]
+        if not own:
+            return Showing(shown, self._flaky, weak, False, self._lines)
+        noticing, is_settled = self._noticing_a_break(own)
+        unconfirmed = apart_from(own, noticing)
+        return Showing([*shown, *noticing], self._flaky, unconfirmed, is_settled, self._lines)
+
+    def _lacks_the_change(self, test: Result, without: Results) -> bool:
+        """It fails, or is not even there."""
+        if without.state(test):
+            return without.fails(test)
+        is_whole = bool(without.passed) and not without.timed_out and not without.failed
+        return self._compared.is_new(test) or not is_whole
+
+    def _fails_on_behaviour(self, test: Result, without: Results) -> bool:
+        result = without.by_id.get(test.id)
+        if result is None or result.state is not State.FAILED or self._misses_a_name(result, without):
+            return False
+        if self._runs.is_opaque:
+            return not self._new_names
+        _, body = self._patch.bodies_of(test)
+        words = {word for token in body for word in re.findall(rb"\w+", token)}
+        return self._new_names.isdisjoint(words)
+
+    def _misses_a_name(self, test: Result, results: Results) -> bool:
+        if results.trial and results.trial.reported is None:
+            return results.trial.did_not_start or self._missing_name.search(results.trial.ran.output) is not None
+        return self._missing_name.search(results.by_id[test.id].message) is not None
+
+    def _steady(self, tests: list[Result], failing_on: Version, files: Files, purpose: str) -> list[Result]:
+        """Those that pass on the head and fail on this version, turn and turn about."""
+        plain = [test for test in tests if not re.search(_CHANCE, b" ".join(self._patch.bodies_of(test)[1]))]
+        if plain and not self._wants_each:
+            tests = plain
+        has_chance = len(plain) < len(tests)
+        steady = tests
+        for repeat in range(1, ROUNDS_WITH_CHANCE if has_chance else ROUNDS):
+            if steady:
+                # The whole suite's run on the head was the first round.
+                is_whole = self._runs.command(self._patch.head, files) == self._runs.command(self._patch.head, None)
+                with_change = self._runs.run(
+                    self._patch.head, files, "after", repeat=repeat if is_whole else repeat - 1
+                )
+                again = self._runs.run(failing_on, files, f"{purpose}, again", repeat=repeat)
+                steady = [test for test in steady if with_change.passes(test) and again.fails(test)]
+        self._flaky += apart_from(tests, steady)
+        return steady
+
+    def _noticing_a_break(self, tests: list[Result]) -> tuple[list[Result], bool]:
+        """Also tells whether the others have had every chance."""
+        noticing: list[Result] = []
+        candidates = self._breaks(tests)
+        has_run_one = False
+        for broken in islice(candidates, MOST_BREAKS):
+            waiting = apart_from(tests, [*noticing, *self._flaky])
+            if not waiting or (noticing and not self._wants_each):
+                break
+            version = self._patch.head.replacing({broken.path: broken.content})
+            purpose = f"with {broken.path}:{broken.line} broken"
+            files = files_of(waiting)
+            results = self._runs.run(version, files, purpose)
+            # A break that does not compile is no evidence.
+            if not any(results.state(test) in (State.PASSED, State.FAILED) for test in waiting):
+                continue
+            has_run_one = True
+            failing = [test for test in waiting if results.state(test) is State.FAILED]
+            if broken.puts_back:
+                failing = [test for test in failing if not self._misses_a_name(test, results)]
+            steady = self._steady(failing, version, files, purpose)
+            noticing += steady
+            if steady:
+                self._lines.append(Line(broken.path, broken.line, LineState.PINNED, steady[0].id))
+        return noticing, has_run_one and next(candidates, None) is None
+
+    def _breaks(self, tests: list[Result]) -> Iterator[Break]:
+        """Those in the functions that the tests name come first. Files and functions take turns."""
+        words = {token for test in tests for token in self._patch.bodies_of(test)[1]}
+        called = [each for each in self._sides.new_functions if re.split(r"\W+", each.name)[-1].encode() in words]
+        first: dict[object, list[Break]] = {}
+        others: dict[object, list[Break]] = {}
+        for path in self._sides.substance:
+            if self._patch.changes[path].new is None:
+                continue
+            for broken in islice(breaks(self._patch.edit(path)), _MOST_BREAKS_OF_A_FILE):
+                around = [each for each in called if each.path == path and each.line <= broken.line <= each.last_line]
+                if around:
+                    first.setdefault((path, around[0].line), []).append(broken)
+                else:
+                    others.setdefault(path, []).append(broken)
+        for groups in (first, others):
+            for turn in zip_longest(*groups.values()):
+                yield from filter(None, turn)
