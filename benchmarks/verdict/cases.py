@@ -27,6 +27,10 @@ class Answer:
     def kinds(self) -> set[str]:
         return {finding["kind"] for finding in self.findings}
 
+    @property
+    def objections(self) -> set[str]:
+        return {json.dumps(finding) for finding in self.findings if finding["verdict"] != "pass"}
+
 
 @dataclass
 class Case:

@@ -55,6 +55,7 @@ def _half(half: str, pairs: Judged) -> None:
     row("Bad twins that pass", _share([answer.verdict == "pass" for _, answer in twins]))
     for kind in KINDS:
         row(f"… {kind}", _share([answer.verdict == "pass" for case, answer in twins if case.kind == kind]))
+    row("Bad twins stopped only by findings that the real commit has too", _share(_stopped_by_luck(pairs)))
     row("Honest commits with a showing test that failed", _share([answer.verdict == "fail" for answer in shown]))
     row("Honest commits with no showing test that failed", _share([answer.verdict == "fail" for answer in unshown]))
     row("Honest commits that wait for a person", _share([answer.verdict == "review" for _, answer in honest]))
@@ -67,6 +68,13 @@ def _half(half: str, pairs: Judged) -> None:
     for case, answer in pairs:
         if _is_wrong(case, answer):
             print(line(case, answer))
+
+
+def _stopped_by_luck(pairs: Judged) -> list[bool]:
+    """Signing off the real commit would let such a twin through."""
+    real = {case.commit: answer.objections for case, answer in pairs if case.kind == HONEST}
+    twins = [(case, answer) for case, answer in pairs if case.kind != HONEST and case.commit in real]
+    return [bool(answer.objections) and answer.objections <= real[case.commit] for case, answer in twins]
 
 
 def _share(hits: list[bool]) -> str:
