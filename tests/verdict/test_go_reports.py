@@ -47,7 +47,7 @@ def test_go(heard):
 
 
 def test_each_run_of_go_reports(heard):
-    command = "go -C mod test -json -run Fails .; go test -run Starts mod/a_test.go"
+    command = "go -C mod test -vet=off -json -run Fails .; go test -vet=off -run Starts mod/a_test.go"
     assert heard(PROJECT, command) == {
         "mod/a_test.go::TestFails": "failed",
         "mod/a_test.go::TestStartsNoReporter": "passed",

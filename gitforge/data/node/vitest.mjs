@@ -5,7 +5,7 @@ const { Report, explain } = createRequire(import.meta.url)('./report.cjs');
 
 function titlesOf(task) {
   if (!task || task.filepath) return [];
-  return [...titlesOf(task.suite), task.name];
+  return [...titlesOf(task.suite), task.name].filter(Boolean); // vitest 1 puts a nameless group around all
 }
 
 function failureOf(task) {

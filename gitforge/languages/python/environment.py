@@ -41,7 +41,7 @@ def _contain_installs(loan: Loan, python: Interpreter | None) -> None:
         overlay.create(venv, python, [loan.tools, conda], loan.lent_path)
         loan.variables["VIRTUAL_ENV"] = str(venv)
         loan.own_path.insert(0, str(venv / "bin"))
-    installers.wrap_uv(loan)
+    installers.wrap_uv(loan, startup_folder(loan.root))
 
 
 def _import_from_checkout(loan: Loan, packages: list[str]) -> None:

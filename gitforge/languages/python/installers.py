@@ -41,13 +41,18 @@ def redirect(loan: Loan) -> None:
     }
 
 
-def wrap_uv(loan: Loan) -> None:
-    """No variable outranks `uv pip install --system`, which CI scripts are fond of."""
+def wrap_uv(loan: Loan, startup: Path) -> None:
+    """No variable outranks `uv pip install --system`, which CI scripts are fond of.
+
+    `uv run` makes an environment of its own, which finds `startup` only by PYTHONPATH. A command may have reset that.
+    """
     wrapper = loan.tools / "first/uv"
     loan.own_path.insert(0, str(wrapper.parent))
     if uv := loan.which("uv"):
         wrapper.parent.mkdir()
-        wrapper.write_text(data_text("uv.sh").replace("THE_REAL_UV", shlex.quote(uv)), encoding="utf-8")
+        python_path = shlex.quote(str(startup)) + '"${PYTHONPATH:+:$PYTHONPATH}"'
+        real_uv = f"env PYTHONPATH={python_path} {shlex.quote(uv)}"
+        wrapper.write_text(data_text("uv.sh").replace("THE_REAL_UV", real_uv), encoding="utf-8")
         wrapper.chmod(0o755)
 
 
