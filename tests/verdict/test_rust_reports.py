@@ -55,11 +55,12 @@ def test_each_version_is_built_again(empty):
     empty.commit("Files", PROJECT)
     head = empty.git("rev-parse", "HEAD")
     command = "cd rust && cargo test --lib fails"
+    test = f"{SOURCE}::tests::fails"
     with Bench(Git.open(empty.path), head, head, Needs(), "test", quiet) as bench:
         mended = bench.head.replacing({SOURCE: LIBRARY.replace("{ 1 }", "{ 2 }").encode()})
         renamed = bench.head.replacing({SOURCE: LIBRARY.replace("fn total", "fn sum").encode()})
-        assert bench.run(mended, command, "test").passed == {f"{SOURCE}::tests::fails"}
-        assert bench.run(bench.head, command, "test").failed == {f"{SOURCE}::tests::fails"}
-        [unbuilt] = bench.run(renamed, command, "test").results.values()
+        assert bench.run(mended, command, "test").reported[test].state == "passed"
+        assert bench.run(bench.head, command, "test").reported[test].state == "failed"
+        [unbuilt] = bench.run(renamed, command, "test").reported.values()
     assert (unbuilt.id, unbuilt.state) == (SOURCE, "not loaded")
     assert re.search(REPORTS.missing_name, unbuilt.message)
