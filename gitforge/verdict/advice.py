@@ -38,7 +38,8 @@ def on_environment(patch: Patch, words: str) -> str:
         return _needs(f"{path}, which git ignores", "lend", path)
     for folder in _BUILD_FOLDERS:
         is_tracked = any(f"/{folder}/" in f"/{path}" for path in patch.new_tree.entries)
-        if f"/{folder}/" in words and not is_tracked and not patch.policy.setup:
+        is_named = re.search(rf"(?:/checkout|\.)(?:/(?!node_modules/)[\w@-]+)*/{folder}\b", words)
+        if is_named and not is_tracked and not patch.policy.setup:
             return _needs(f"{folder}/, which a build makes", "setup", _build_command(patch, folder))
     if ".env" in ignored:
         return _needs(".env, which git ignores", "lend", ".env")

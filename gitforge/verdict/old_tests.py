@@ -59,6 +59,9 @@ def examine(compared: Comparison, sides: Sides) -> OldTests:
 
 
 def _files_to_hold(compared: Comparison, sides: Sides) -> Files:
+    changes = sides.patch.changes
+    if compared.runs.is_opaque and compared.before.failed and not any(changes[path].old for path in sides.tests):
+        return []  # the command failed for want of files that are new
     if sides.support or sides.inline:
         return compared.files
     return [path for path in sides.tests if path in compared.before.files]

@@ -44,6 +44,7 @@ class Search:
         self._missing_name = re.compile(any_of([_NOT_LINKED, *(reports.missing_name for reports in all_reports())]))
         self._new_names = {re.split(r"\W+", function.name)[-1].encode() for function in sides.new_functions}
         self._flaky: list[Result] = []
+        self._failing_alone: list[Result] = []
         self._lines: list[Line] = []
 
     def find(self, old_tests: OldTests) -> Showing:
@@ -52,18 +53,18 @@ class Search:
         likely = [test for test in compared.after.passed if self._is_likely(test)]
         files = files_of([*likely, *old_tests.having(Fate.FAILS)])
         showing = self._among(files)
-        if not showing.shown and files is not None and (self._sides.support or self._sides.inline or showing.flaky):
-            self._flaky = []
-            return self._among(compared.files)
-        return showing
+        may_be_elsewhere = self._sides.support or self._sides.inline or self._failing_alone
+        if showing.shown or files is None or not may_be_elsewhere:
+            return showing
+        self._flaky = apart_from(self._flaky, self._failing_alone)
+        return self._among(compared.files)
 
     def _is_likely(self, test: Result) -> bool:
         return test.file in self._patch.changes or not test.file or not self._compared.before.passes(test)
 
     def _among(self, files: Files) -> Showing:
         passed = [test for test in self._compared.after.passed if files is None or test.file in files]
-        self._flaky += [test for test in passed if test.id in self._known_flaky]
-        passed = [test for test in passed if test.id not in self._known_flaky]
+        passed = [test for test in apart_from(passed, self._flaky) if test.id not in self._known_flaky]
         if not passed:
             return Showing([], self._flaky, [], True, [])
         without = self._runs.run(self._sides.without, files, "without the change")
@@ -104,7 +105,7 @@ class Search:
         return self._missing_name.search(results.by_id[test.id].message) is not None
 
     def _steady(self, tests: list[Result], failing_on: Version, files: Files, purpose: str) -> list[Result]:
-        """Those that pass on the head and fail on this version, turn and turn about."""
+        """Those that pass on the head and fail on this version, every time."""
         plain = [test for test in tests if not re.search(_CHANCE, b" ".join(self._patch.bodies_of(test)[1]))]
         if plain and not self._wants_each:
             tests = plain
@@ -112,13 +113,12 @@ class Search:
         steady = tests
         for repeat in range(1, ROUNDS_WITH_CHANCE if has_chance else ROUNDS):
             if steady:
-                # The whole suite's run on the head was the first round.
-                is_whole = self._runs.command(self._patch.head, files) == self._runs.command(self._patch.head, None)
-                with_change = self._runs.run(
-                    self._patch.head, files, "after", repeat=repeat if is_whole else repeat - 1
-                )
+                # The head comes last, so that no state which lasts or alternates can fit all the runs.
                 again = self._runs.run(failing_on, files, f"{purpose}, again", repeat=repeat)
-                steady = [test for test in steady if with_change.passes(test) and again.fails(test)]
+                with_change = self._runs.run(self._patch.head, files, "after, again", repeat=repeat)
+                steady = [test for test in steady if again.fails(test)]
+                self._failing_alone += [test for test in steady if repeat == 1 and not with_change.passes(test)]
+                steady = [test for test in steady if with_change.passes(test)]
         self._flaky += apart_from(tests, steady)
         return steady
 

@@ -20,8 +20,8 @@ class Agreeable(Person):
     def can_answer(self):
         return True
 
-    def has_checked(self, units):
-        self.asked.append(units)
+    def signs_off(self, finding):
+        self.asked.append(finding.units)
         return True
 
     def approves(self, tree, destination):
@@ -59,7 +59,7 @@ def test_a_failed_proof_stops_the_gates_after_it(working):
     assert not case.parked
 
 
-def test_the_proof_runs_once_each_way(repo, origin, tmp_path):
+def test_the_proof_runs_twice_each_way(repo, origin, tmp_path):
     repo.seal(
         units=[
             MANUAL | {"id": "U2"},
@@ -74,7 +74,7 @@ def test_the_proof_runs_once_each_way(repo, origin, tmp_path):
     repo.start()
     repo.commit("Fix", FIX)
     flow.resume(*run_and_work(repo), Person())
-    assert (tmp_path / "runs").read_text() == "\n\n"
+    assert (tmp_path / "runs").read_text() == "\n" * 4
 
 
 @pytest.mark.parametrize(("files", "questions"), [(FIX, [["U1"], "origin/work/login"]), (FIX | STRAY, [])])

@@ -24,28 +24,20 @@ def proved_by(command, name="U1", **more):
     [
         (FIX | TEST, "confirmed", ""),
         (TEST, "failed", "tests/test_limit.py::test_sixth"),
-        (FIX, "failed", "adds or changes no test"),
-        (FIX | VACUOUS, "not shown", "passes without the change"),
-        (VACUOUS, "not shown", "nothing but tests"),
+        (FIX, "not shown", "no test fails without"),
+        (FIX | VACUOUS, "not shown", "no test fails without"),
+        (VACUOUS, "not shown", "nothing changes but tests"),
         (FIX | {"tests/test_limit.py": "x = 1\n"}, "failed", "no test ran"),
         (
             FIX | {"tests/test_limit.py": "import pytest\n\n@pytest.mark.skip\ndef test_a(): ...\n"},
             "failed",
             "no test ran",
         ),
-        (
-            {
-                "src/shop/new.py": "A = 1\n",
-                "tests/test_new.py": "from shop.new import A\n\ndef test_a():\n    assert A\n",
-            },
-            "weak",
-            "import",
-        ),
     ],
 )
 def test_outcomes(repo, files, outcome, reason):
     begin(repo).commit("Work", files)
-    found = repo.json("validate", code=0 if outcome in ("confirmed", "weak") else 1)
+    found = repo.json("validate", code=0 if outcome == "confirmed" else 1)
     assert found["units"][0]["outcome"] == outcome
     assert reason in found["units"][0]["reason"]
     assert found["units"][0]["flipped"] == (["tests/test_limit.py::test_sixth"] if outcome == "confirmed" else [])
@@ -71,10 +63,18 @@ def test_a_new_script_that_is_the_proof_is_not_put_back(repo):
     repo.forge("validate")
 
 
+def test_an_old_script_that_is_the_proof_cannot_be_gutted(repo):
+    repo.commit("Check", {"check.sh": f"grep -q 429 {AUTH}\n"})
+    begin(repo, proved_by("sh check.sh")).commit("Gutted", {"check.sh": "true\n"})
+    assert repo.json("validate", code=1)["verdict"] == "review"
+    repo.commit("And some code", {AUTH: "def login(failures):\n    return 100 + 100\n"})
+    assert repo.json("validate", code=1)["verdict"] == "fail"
+
+
 def test_a_command_that_is_gone_without_the_change_shows_nothing(repo):
     begin(repo, proved_by("PATH=lib:$PATH tool")).write({"lib/tool": "#!/bin/sh\n"})
     repo.sh("chmod +x lib/tool && git add -A && git commit -qm Tool")
-    assert repo.json("validate", code=1)["units"][0]["outcome"] == "could not run"
+    assert repo.json("validate", code=1)["findings"][0]["kind"] == "not-shown"
 
 
 def test_evidence_is_for_one_tree(repo, tmp_path):
@@ -131,14 +131,14 @@ def test_a_projects_tests_cannot_reach_the_users_repository(repo, origin):
 
 
 def test_an_editable_install_does_not_import_the_work_tree(repo):
-    repo.commit("Library", {"lib/extra/__init__.py": "LIMIT = 1\n"})
+    repo.commit("Library", {"lib/extra/__init__.py": "LIMIT = 1\n", "pyproject.toml": "", "tests/test_auth.py": None})
     repo.sh(
         f"{sys.executable} -m venv --without-pip .venv && echo $PWD/lib >$(echo .venv/lib/*/site-packages)/extra.pth"
     )
     test = "import unittest, extra, {}\nclass T(unittest.TestCase):\n    def test_it(self):\n        assert extra.LIMIT == 6\n"
     begin(repo, proved_by("python -m unittest {changed_tests}"))
     repo.commit("Fix", {"lib/extra/__init__.py": "LIMIT = 6\n", "tests/test_extra.py": test.format("os")})
-    assert repo.json("validate")["units"][0]["flipped"] == ["test_it"]
+    assert repo.json("validate")["units"][0]["flipped"] == ["tests/test_extra.py::T::test_it"]
     repo.commit("Forgets a file", {"tests/test_extra.py": test.format("forgotten")})
     repo.write({"lib/forgotten.py": ""})
     repo.forge("prove", code=1)
@@ -154,7 +154,7 @@ def test_node_modules_are_copied_and_workspace_links_follow(repo, link):
     begin(repo, proved_by("node --test {changed_tests} && touch node_modules/dep/written"), allow=["packages/**"])
     test = "require('node:test')('six', () => require('assert').equal(require('lib').limit, require('dep').six))\n"
     repo.commit("Fix", {"packages/lib/index.js": "exports.limit = 6\n", "packages/lib/a.test.js": test})
-    assert repo.json("validate")["units"][0]["flipped"] == ["six"]
+    assert repo.json("validate")["units"][0]["flipped"] == ["packages/lib/a.test.js::six"]
     assert os.listdir(repo.path / "node_modules/dep") == ["index.js"]
 
 
@@ -167,7 +167,7 @@ def test_a_filter_that_matches_nothing_proves_nothing(repo):
 
 def test_setup_replaces_the_defaults_and_runs_again_without_the_change(repo):
     repo.write({"package.json": "{}", "node_modules/mine": ""})
-    repo.commit("Package")
+    repo.commit("Package", {"tests/test_auth.py": None})
     begin(
         repo,
         proved_by("grep -q 429 built"),
@@ -178,8 +178,9 @@ def test_setup_replaces_the_defaults_and_runs_again_without_the_change(repo):
     assert (repo.path / "node_modules/mine").exists()
 
 
+@pytest.mark.runners
 @needs("cargo")
-def test_rusts_inline_tests_go_to_a_person(empty):
+def test_rusts_inline_tests_are_told_from_its_code(empty):
     empty.commit(
         "Start",
         {
@@ -190,32 +191,17 @@ def test_rusts_inline_tests_go_to_a_person(empty):
     begin(empty, proved_by("cargo test --offline --lib"))
     empty.commit("Fix", {"src/lib.rs": "pub fn f() -> u8 { 6 }\n#[test]\nfn old() {}\n"})
     assert empty.json("validate", "--sign-off", "U1", code=1)["units"][0]["outcome"] == "not shown"
-    empty.commit("Test", {"src/lib.rs": "pub fn f() -> u8 { 6 }\n#[test]\nfn six() { assert_eq!(f(), 6) }\n"})
-    found = empty.json("validate", code=1)
-    assert (found["units"][0]["outcome"], found["deleted_tests"]) == ("inseparable", ["src/lib.rs: old"])
-    empty.forge("validate", "--sign-off", "U1")
+    tests = "#[test]\nfn old() {}\n#[test]\nfn six() { assert_eq!(f(), 6) }\n"
+    empty.commit("Test", {"src/lib.rs": "pub fn f() -> u8 { 6 }\n" + tests})
+    assert empty.json("validate")["shown"] == ["src/lib.rs::six"]
 
 
-def test_a_manual_unit_waits_for_a_person_at_each_tree(repo, origin):
+def test_a_manual_unit_waits_for_a_person_after_each_change(repo, origin):
     begin(repo, {"id": "U1", "title": "Docs", "covers": ["R1"], "manual": "read it"}).commit("Work", FIX)
-    assert "--sign-off U1" in repo.forge("publish", "--yes", code=1)
+    assert "--sign-off M-" in repo.forge("publish", "--yes", code=1)
     assert repo.json("validate", "--sign-off", "U1")["units"][0]["reason"] == "by Tester <tester@example.com>"
     repo.commit("More", TEST)
     repo.forge("validate", code=1)
-
-
-def test_a_shared_proof_speaks_only_for_the_units_that_it_tests(repo):
-    begin(repo, PYTEST | {"paths": [AUTH]}, PYTEST | {"id": "U2", "covers": ["R2"], "paths": [EXPORT, AUTH]})
-    paged = {EXPORT: "def export_rows(rows):\n    return rows[:1]\n"}
-    for files in (FIX | TEST, paged):
-        repo.commit("Part", files)
-        found = repo.json("validate", code=1)
-        assert [unit["outcome"] for unit in found["units"]] == ["confirmed", "unattributed"]
-        assert found["requirements"] == {"R1": True, "R2": False}
-    test = "from shop.export import export_rows\n\ndef test_page():\n    assert export_rows([1, 2]) == [1]\n"
-    repo.commit("Test", {"tests/test_page.py": test})
-    flipped = [unit["flipped"] for unit in repo.json("validate")["units"]]
-    assert flipped == [["tests/test_limit.py::test_sixth"], ["tests/test_page.py::test_page"]]
 
 
 def test_a_shared_script_in_a_units_paths_does_not_speak_for_it(repo):
@@ -226,19 +212,15 @@ def test_a_shared_script_in_a_units_paths_does_not_speak_for_it(repo):
         UNIT | shared | {"id": "U2", "covers": ["R2"], "paths": [EXPORT, "check.sh"]},
     )
     repo.commit("Work", FIX | {"check.sh": f"grep -q 429 {AUTH}\n", EXPORT: "# never checked\n"})
-    assert [unit["outcome"] for unit in repo.json("validate", code=1)["units"]] == ["confirmed", "unattributed"]
+    assert [unit["outcome"] for unit in repo.json("validate", code=1)["units"]] == ["unattributed", "unattributed"]
 
 
-def test_deleted_and_skipped_tests_and_strays_are_reported(repo):
+def test_deleted_tests_and_strays_are_reported(repo):
     begin(repo, allow=[AUTH, "tests/**"])
     repo.commit(
         "Work", FIX | TEST | {"tests/test_auth.py": "import pytest\n@pytest.mark.skip\ndef test_other(): ...\n"}
     )
-    found = repo.json("validate")
-    assert (found["deleted_tests"], found["skipped_tests"]) == (
-        ["tests/test_auth.py: test_login"],
-        ["tests/test_auth.py:2"],
-    )
+    assert repo.json("validate", code=1)["deleted_tests"] == ["tests/test_auth.py::test_login"]
     repo.commit("Stray", STRAY)
     assert "billing.py is outside the bounds" in repo.forge("validate", code=1)
 

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _ASSERTS = re.compile(
-    r"(?i)assert|expect|should|refute|must_|require\.|^t\.|(^|\.)(to[A-Z_]\w*|to|eql?|be|\w*equal\w*|same|is)$"
+    r"(?i)assert|expect|should|refute|must_|require\.|^t\.|(^|\.)((?-i:to[A-Z_])\w*|to|eql?|be|\w*equal\w*|same|is)$"
 )
 # These only build a value, or fetch a part of one.
 _BUILDS = re.compile(
