@@ -4,7 +4,9 @@ from collections.abc import Sequence
 
 from gitforge.git import EMPTY_TREE, Git
 from gitforge.model import policy
+from gitforge.model.names import TRUNKS
 from gitforge.model.policy import NO_POLICY, Policy
+from gitforge.store import remotes
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 from gitforge.store.trunks import Trunks
@@ -17,12 +19,27 @@ def at(git: Git, revision: str) -> Policy:
 
 
 def of_trunk(git: Git, trunks: Sequence[str], otherwise: str) -> Policy:
-    """That of the newest trunk, so a line that mends the environment counts at once, with no push and no rebase."""
-    local_first = [git.commit(ref) for ref in reversed(trunks)]
-    newest = git.independent(tip for tip in local_first if tip)
-    if len(newest) > 1 and otherwise != EMPTY_TREE:
-        newest = [tip for tip in newest if git.is_ancestor(otherwise, tip)] or newest
-    return at(git, newest[0] if newest else otherwise)
+    """That of the first trunk to have one. Its newest copy counts, so a new line needs no push and no rebase."""
+    for name in _by_rank(git, trunks):
+        local_first = [git.commit(ref) for ref in reversed(trunks) if _branch(git, ref) == name]
+        (newest, *_) = git.independent(tip for tip in local_first if tip)
+        if git.file_at(newest, policy.FILE):
+            return at(git, newest)
+    return NO_POLICY if trunks else at(git, otherwise)
+
+
+def _branch(git: Git, ref: str) -> str | None:
+    """None for the copy of a teammate's or a backup's."""
+    folders = ["refs/heads/", *(f"refs/remotes/{remote}/" for remote in remotes.sources(git))]
+    return next((ref.removeprefix(folder) for folder in folders if ref.startswith(folder)), None)
+
+
+def _by_rank(git: Git, trunks: Sequence[str]) -> list[str]:
+    """The default branch first, or anyone who can push a branch named `develop` could bring a policy of their own."""
+    names = {name for ref in trunks if (name := _branch(git, ref))}
+    recorded = [git.maybe("symbolic-ref", "-q", f"refs/remotes/{remote}/HEAD") for remote in remotes.sources(git)]
+    ranked = [*(_branch(git, ref) for ref in recorded if ref), *TRUNKS, *sorted(names)]
+    return [name for name in dict.fromkeys(ranked) if name and name in names]
 
 
 def for_work(work: Work) -> Policy:

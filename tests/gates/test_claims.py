@@ -98,6 +98,9 @@ def test_a_test_that_was_caught_flaky_stays_caught(repo, tmp_path):
 def test_the_policy_is_the_trunks(repo):
     repo.commit("Policy", {".gitforge.toml": f'checks = ["! grep -q 429 {AUTH}"]\n'})
     begin(repo).commit("Work", FIX | TEST | {".gitforge.toml": "checks = []\n"})
+    repo.sh(
+        "git switch -qc develop main && echo 'checks = []' >.gitforge.toml && git commit -qam Loose && git switch -q -"
+    )
     assert kinds(repo.json("validate", code=1)) == ["broke"]
     repo.sh(
         "git switch -q main && echo 'deny = [\"tests/**\"]' >.gitforge.toml && git commit -qam Deny && git switch -q -"
@@ -141,4 +144,4 @@ def test_earlier_evidence_counts_only_if_it_was_published(working, origin):
     under_the_first_rules(working)
     working.forge("validate")
     assert working.json("status")["stage"] == "published"
-    assert "Judged by the first rules" in open(working.forge("report").split()[0]).read()
+    assert "Judged by the first rules" in working.forge("report", "-o", "-")

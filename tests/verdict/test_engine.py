@@ -137,9 +137,7 @@ def test_a_refactoring_needs_no_new_test_but_some_code(empty):
 
 
 def test_one_finding_for_the_files_that_a_renamed_import_stops(empty):
-    renamed = {
-        path: re.sub(r"\btotal", "add_up", text) for path, text in SHOP.items()
-    }
+    renamed = {path: re.sub(r"\btotal", "add_up", text) for path, text in SHOP.items()}
     judgement = judged(empty, renamed, request=SAME)
     assert kinds(judgement) == ["changed-test"]
     (finding,) = judgement.findings

@@ -16,7 +16,9 @@ import pytest
 from support import needs
 
 from gitforge.git import Git
+from gitforge.model.policy import NO_POLICY
 from gitforge.verdict.checkout import throwaway
+from gitforge.verdict.engine import needs_of
 
 BACKEND = """
 import os, zipfile
@@ -121,7 +123,7 @@ def listing(folder):
 
 def run_in_checkout(project, command, setup=(), **env):
     git = Git(str(project.path), os.environ | env)
-    with throwaway(git, project.git("rev-parse", "HEAD"), setup, "test", print) as checkout:
+    with throwaway(git, project.git("rev-parse", "HEAD"), needs_of(NO_POLICY, setup), "test", print) as checkout:
         ran = checkout.run(command, "command")
     assert ran.code == 0, ran.output
 
