@@ -38,7 +38,7 @@ def test_ci_proves_afresh_and_trusts_no_evidence(repo, origin, system):
     run_ci(origin, system, 1)
     repo.commit("Mend", {"tests/x": ""})
     repo.sh("git push -q && git switch -q main && git commit -q --allow-empty -m Moved && git push -q")
-    assert "confirmed" in run_ci(origin, system, 0)[1]
+    assert "Met      R1" in run_ci(origin, system, 0)[1]
 
 
 @pytest.mark.parametrize("system", ["github", "gitlab"])

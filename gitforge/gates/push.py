@@ -15,7 +15,7 @@ from gitforge.gates.objections import Objection
 from gitforge.git import EMPTY_TREE
 from gitforge.lifecycle import Failure
 from gitforge.model.bounds import Bounds
-from gitforge.store import attribution, history, remotes, signers
+from gitforge.store import history, remotes, signers
 from gitforge.store.binding import Bindings
 from gitforge.store.evidence import Evidence
 from gitforge.store.history import Commit
@@ -85,8 +85,10 @@ class PushGate:
         """Other people's commits from another remote are only passed on. Our own are judged for each remote."""
         if not self._receiver.one_of_several or demand is Demand.SCOPE:
             return commits
+        from gitforge.store.attribution import my_address
+
         only_here = set(self.git.lines("rev-list", tip, "--not", "--remotes", "--"))
-        mine = attribution.my_address(self.git)
+        mine = my_address(self.git)
         return [commit for commit in commits if commit.oid in only_here or commit.committer.lower() == mine]
 
     def judge_index(self, name: str) -> None:

@@ -18,14 +18,24 @@ def at(git: Git, revision: str) -> Policy:
     return policy.parse(stored.data) if stored and stored.kind == "blob" else NO_POLICY
 
 
-def of_trunk(git: Git, trunks: Sequence[str], otherwise: str) -> Policy:
-    """That of the first trunk to have one. Its newest copy counts, so a new line needs no push and no rebase."""
+def home(git: Git, trunks: Sequence[str]) -> str | None:
+    """The commit whose policy counts: that of the first trunk to have one.
+
+    Its newest copy counts, so a new line needs no push and no rebase.
+    """
+    if not any(git.read(f"{ref}:{policy.FILE}") for ref in trunks):
+        return None
     for name in _by_rank(git, trunks):
         local_first = [git.commit(ref) for ref in reversed(trunks) if _branch(git, ref) == name]
         (newest, *_) = git.independent(tip for tip in local_first if tip)
         if git.file_at(newest, policy.FILE):
-            return at(git, newest)
-    return NO_POLICY if trunks else at(git, otherwise)
+            return newest
+    return None
+
+
+def _of_trunk(git: Git, trunks: Sequence[str], otherwise: str) -> Policy:
+    commit = home(git, trunks) if trunks else otherwise
+    return at(git, commit) if commit else NO_POLICY
 
 
 def _branch(git: Git, ref: str) -> str | None:
@@ -48,9 +58,9 @@ def for_work(work: Work) -> Policy:
     if work.commits and trunks:
         holding = work.git.refs(f"--contains={work.commits[0].oid}", *trunks)
         trunks = [ref for ref in trunks if ref not in holding]
-    return of_trunk(work.git, trunks, work.before)
+    return _of_trunk(work.git, trunks, work.before)
 
 
 def for_scope(store: Store, scope: Snapshot | None) -> Policy:
     base = scope.header.base if scope and store.git.commit(scope.header.base) else EMPTY_TREE
-    return of_trunk(store.git, Trunks(store).refs, base)
+    return _of_trunk(store.git, Trunks(store).refs, base)

@@ -1,7 +1,7 @@
 """Whether a listed key signed the run in force."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import Git
@@ -10,20 +10,20 @@ from gitforge.store import history, policies
 from gitforge.store.snapshot import Snapshot
 
 
-def allowed_signers(git: Git, trunks: Iterable[str]) -> str | None:
+def allowed_signers(git: Git, trunks: Sequence[str]) -> str | None:
     """The path of the list: that of `forge.allowedSigners`, or else a copy of the one that a trunk's policy names."""
     if "forge.allowedsigners" in git.config:
         return _configured(git)
-    for trunk in trunks:
-        if path := policies.at(git, trunk).signers:
-            return _copied(git, trunk, path)
+    trunk = policies.home(git, trunks)
+    if trunk and (path := policies.at(git, trunk).signers):
+        return _copied(git, trunk, path)
     return None
 
 
 def _copied(git: Git, trunk: str, path: str) -> str:
     stored = git.read(f"{trunk}:{path}")
     if stored is None or stored.kind != "blob":
-        raise Refusal(f"the policy's list of signers, {path}, is not on {trunk}", "Commit it there.")
+        raise Refusal(f"the policy's list of signers, {path}, is not on the trunk", "Commit it there.")
     copy = git.local_path("cache", "signers", stored.oid)
     os.makedirs(os.path.dirname(copy), exist_ok=True)
     with open(f"{copy}.{os.getpid()}", "wb") as file:

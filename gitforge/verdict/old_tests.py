@@ -40,6 +40,8 @@ def examine(compared: Comparison, sides: Sides) -> OldTests:
     files = _files_to_hold(compared, sides)
     held = _run_held(compared, sides, files)
     present = [test for test in compared.before.by_id.values() if test.state is not State.SKIPPED]
+    if not compared.runs.is_opaque:  # a command that failed before any runner started is no test
+        present = [test for test in present if test.file or not test.failed]
     # One that fails now has a finding of its own, or was failing already.
     quiet = [test for test in present if not compared.after.fails(test)]
     fates: dict[Result, Fate] = {}

@@ -24,6 +24,8 @@ Body = tuple[bytes, ...]
 _RUNNER_SETTINGS = any_of(language.tests.runner_settings for language in LANGUAGES)
 # Folders that hold only what tests use, though no runner collects a test there
 _SUPPORT_FOLDER = r"(?i)(?:^|/)(?:testdata|__\w+__)/$"
+# Outside the tests' folders, such a file may be what a test expects, or the product's own data.
+_MAYBE_EXPECTED = r"(?i)(?:^|[/._-])(?:fixtures?|snapshots?|golden|expected|baselines?)(?:$|[/._-])"
 _CHECKING_NAME = r"(?i)test|check|verif|prove|proof|smoke|lint"
 
 
@@ -157,6 +159,8 @@ class Sides:
             return Side.CODE if self._only_looks_like_a_test(path) else Side.TEST
         if path in self._collected and file_kinds.kind(path) != "source":
             return Side.TEST
+        if re.search(_MAYBE_EXPECTED, path) and not file_kinds.language(path):
+            return Side.BOTH
         return self._side_of_manifest(path)
 
     def _side_of_script(self, path: str) -> Side:
@@ -243,6 +247,8 @@ class Sides:
         for edit in map(self.patch.edit, self.inline):
             if edit.old and edit.new:
                 files[edit.path] = inline.graft(edit.path, edit.old, edit.new)
+        # New comments stay, so a test that only reads them shows nothing.
+        files |= {path: self.patch.changes[path].new for path in set(self.code).difference(self.substance)}
         return self.patch.base.replacing(files)
 
     @cached_property

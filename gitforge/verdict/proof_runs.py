@@ -40,7 +40,7 @@ def attempt(bench: Bench, patch: Patch, command: str, name: str, goal: str) -> A
     is_all_heard = is_one_runner(command)
     if not after.failed:  # such as a threshold of coverage, which some of the tests cannot meet
         return held if is_all_heard and runs.can_select else failed
-    compared = Comparison(runs, after, runs.run(patch.base, None, f"{name}, before"))
+    compared = Comparison(runs, after, runs.run(patch.base, None, f"{name}, before", has_old_tests=True))
     due = [test for test in after.failed if not failures.is_old_news(compared, test, f"{goal}\n{command}")]
     if not due and after.passed and is_all_heard:
         return held

@@ -70,6 +70,17 @@ class Results:
     def passes(self, test: Result) -> bool:
         return self.state(test) is State.PASSED
 
+    def named_as_in(self, first: "Results") -> "Results":
+        """Of the same tests. A case may be named by the time of day, so unknown ones are matched in their order."""
+        by_id = dict(self.by_id)
+        for function, cases in self._by_function.items():
+            unknown = [case for case in cases if case.id not in first.by_id]
+            unmatched = [case for case in first._by_function.get(function, ()) if case.id not in self.by_id]
+            if len(unknown) == len(unmatched):
+                for case, namesake in zip(unknown, unmatched, strict=True):
+                    by_id[namesake.id] = by_id.pop(case.id)._replace(case=namesake.case)
+        return Results(by_id, self.trial)
+
     def words_on(self, tests: Iterable[Result]) -> str:
         """Why the first of these failed, or else the end of the log."""
         messages = (self.by_id[test.id].message for test in tests if test.id in self.by_id)
@@ -91,6 +102,7 @@ class Runs:
         self.is_opaque = False  # known after the first run
         self._bench = bench
         self._longest = 0.0
+        self._first: Results | None = None
 
     @property
     def can_select(self) -> bool:
@@ -131,10 +143,14 @@ class Runs:
         trial = self._bench.run(version, command, purpose, repeat, limit)
         if version == self.patch.head:
             self._longest = max(self._longest, trial.seconds)
-        if trial.reported is not None:
-            return Results(trial.reported, trial)
-        whole = Result("", self.name, State.PASSED if trial.ran.code == 0 else State.FAILED)
-        return Results({whole.id: whole}, trial)
+        if trial.reported is None:
+            whole = Result("", self.name, State.PASSED if trial.ran.code == 0 else State.FAILED)
+            return Results({whole.id: whole}, trial)
+        results = Results(trial.reported, trial)
+        if has_old_tests:
+            return results
+        self._first = self._first or results
+        return results.named_as_in(self._first)
 
 
 def files_of(tests: Iterable[Result]) -> Files:

@@ -28,9 +28,14 @@ class Suite(NamedTuple):
         return cls(runner, runner, files)
 
 
+def _may_matter(path: str) -> bool:
+    """For docs and files such as `.github/`, the suites run if they can, and within the budget."""
+    return file_kinds.kind(path) != "doc" and not path.startswith(".")
+
+
 def learn(patch: Patch) -> list[Suite]:
     """Those of the changed files first, and then those of the repository's other packages."""
-    changed = [path for path in patch.changes if file_kinds.kind(path) != "doc"]
+    changed = list(filter(_may_matter, patch.changes))
     if patch.policy.suite:
         return [Suite.of(patch.policy.suite, changed)]
     packages = _Packages(patch)
@@ -87,7 +92,7 @@ class _Packages:
 
 def related_tests(patch: Patch) -> list[str]:
     """The test files that name a changed file, or lie beside one."""
-    paths = [path for path in patch.changes if file_kinds.kind(path) != "doc"]
+    paths = list(filter(_may_matter, patch.changes))
     words = {word for path in paths for word in _names_for(path)}
     folders = {folder_of(path) for path in paths}
     naming = re.compile("|".join(map(re.escape, sorted(words))) or "(?!)")

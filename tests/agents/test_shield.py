@@ -10,7 +10,7 @@ import pytest
 from support import FIX, PROMPT, Repo
 
 from gitforge.agents.driver import AgentAuthor
-from gitforge.verdict.checkout import throwaway
+from gitforge.verdict.checkout import Needs, throwaway
 
 STAND_IN = """
 import json, os, re, subprocess, sys
@@ -99,7 +99,7 @@ def ask(repo: Repo, name: str = "mine", prompt: str = PROMPT) -> None:
 def work(repo: Repo, name: str = "mine", prompt: str = PROMPT, setup: tuple[str, ...] = ()) -> list[str]:
     """Returns the paths that the agent's work changes."""
     git = repo.store.git
-    with throwaway(git, repo.git("rev-parse", "HEAD"), setup, "agent", print) as checkout:
+    with throwaway(git, repo.git("rev-parse", "HEAD"), Needs(setup), "agent", print) as checkout:
         tree = AgentAuthor(git, name, print).work(checkout, prompt)
     return repo.git("diff", "--name-only", "HEAD", tree).splitlines()
 

@@ -10,7 +10,7 @@ def test_publish_parks_until_that_tree_is_approved(working, origin):
     assert origin.refs() == refs
     assert f"{working.git('rev-parse', 'HEAD^{tree}')}.json" in working.scope().entries(f"runs/{run}/park")
     text = working.json("publish", "--yes")["pull_request"]
-    assert "U1 confirmed" in text
+    assert "auth.py` fails without the change" in text
     assert text.endswith("Forge-Scope: login\n")
     assert origin.git("rev-parse", "work/login", "forge/login") == working.git("rev-parse", "HEAD", "forge/login")
     assert "approved by Tester" in origin.show("login", f"runs/{run}/course/report.html")

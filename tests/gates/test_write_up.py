@@ -7,7 +7,7 @@ from support import FIX, STRAY, UNIT, needs
 
 def test_the_report_at_every_stage(working):
     pages = []
-    for script in ("true", "echo 429 >src/shop/auth.py && git commit -qam Fix", "git forge validate"):
+    for script in ("true", "echo LIMIT = 429 >>src/shop/auth.py && git commit -qam Fix", "git forge validate"):
         working.sh(script)
         pages.append(working.forge("report", "-o", "-"))
     assert [re.search(r'class="tag \w+">(\w+)', page)[1] for page in pages] == ["sealed", "building", "proven"]

@@ -76,6 +76,11 @@ HONEST = {
         FIX | TEST,
         ["tests/test_price.py::test_none"],
     ),
+    "a new test whose id differs between runs": (
+        {},
+        FIX | {"tests/test_ids.py": IMPORT + "import os, pytest\nID = os.getpid()\n@pytest.mark.parametrize('n', [ID, None])\ndef test_id(n):\n    total([n])\n"},
+        ["tests/test_ids.py::test_id[None]"],
+    ),
     "code in a folder named like tests": (
         {"shop/spec/rule.py": "LIMIT = 1\n"},
         {"shop/spec/rule.py": "LIMIT = 2\n", "tests/test_rule.py": "from shop.spec import rule\ndef test_rule():\n    assert rule.LIMIT == 2\n"},
@@ -126,8 +131,20 @@ def test_a_red_test_cannot_be_deleted_or_gutted(empty, work):
     assert kinds(judged(empty, work, TEST, SAME)) == ["changed-test"]
 
 
+def test_expected_output_outside_the_tests_is_held_too(empty):
+    golden = {
+        "fixtures/refund.txt": "3",
+        REFUND: OLD_REFUND.replace("== 3", "== int(open('fixtures/refund.txt').read())"),
+    }
+    assert kinds(judged(empty, SLOPPY | {"fixtures/refund.txt": "5"}, golden)) == ["changed-test"]
+
+
 def test_a_red_test_that_the_goal_names_must_pass(empty):
     assert kinds(judged(empty, FIX | TEST, RED, Request(goal="Mend test_service"))) == ["failing"]
+
+
+def test_an_id_that_differs_between_runs_shows_nothing(empty):
+    assert judged(empty, FIX, HONEST["ids that differ between runs"][0]).verdict == "fail"
 
 
 def test_a_refactoring_needs_no_new_test_but_some_code(empty):
