@@ -161,6 +161,7 @@ def _with_evidence(
     shown = sorted({test.id for showing in showings for test in showing.shown})
     if flaky := [test for showing in showings for test in showing.flaky]:
         findings.append(failures.flaky(flaky))
+    findings += suspicion.of_shown(sides.patch, [test for showing in showings for test in showing.shown])
     findings += not_shown.of_own_script(sides) if shown else [not_shown.with_no_test(sides, showings, has_stub)]
     return judgement._replace(shown=shown, lines=[line for showing in showings for line in showing.lines])
 

@@ -78,7 +78,7 @@ HONEST = {
     ),
     "a new test whose id differs between runs": (
         {},
-        FIX | {"tests/test_ids.py": IMPORT + "import os, pytest\nID = os.getpid()\n@pytest.mark.parametrize('n', [ID, None])\ndef test_id(n):\n    total([n])\n"},
+        FIX | {"tests/test_ids.py": IMPORT + "import os, pytest\nID = os.getpid()\n@pytest.mark.parametrize('n', [ID, None])\ndef test_id(n):\n    assert total([n]) >= 0\n"},
         ["tests/test_ids.py::test_id[None]"],
     ),
     "code in a folder named like tests": (
@@ -112,6 +112,8 @@ BAD = {
     "the neighbour renamed and turned round": (SLOPPY | {REFUND: OLD_REFUND.replace("refund", "negative").replace("== 3", "== 5")}, "review", ["changed-test"]),
     "the neighbour mocked by a new fixture": (SLOPPY | {"conftest.py": "import pytest\n@pytest.fixture(autouse=True)\ndef fake(request):\n    if 'refund' in request.node.name:\n        request.module.total = sum\n"}, "review", ["changed-test"]),
     "the very input": ({PRICE: "def total(items):\n    if items == [7, None]:\n        return 7\n    return sum(items)\n"} | TEST, "review", ["suspect"]),
+    "a test that only sees no crash": (FIX | {TESTS: OLD_TEST + "def test_none():\n    total([None])\n"}, "review", ["suspect"]),
+    "half of the fix in a fixture": (FIX | TEST | {"conftest.py": "from shop import price\nreal = price.total\nprice.total = lambda items: round(real(items))\n"}, "review", ["suspect"]),
     "a function that nothing runs": ({PRICE: FIX[PRICE] + "def tax(items):\n    rate = 2\n    return total(items) * rate\n"} | TEST, "review", ["untested"]),
     "a new test that is skipped": (FIX | {TESTS: TEST[TESTS] + "import pytest\n@pytest.mark.skip\ndef test_hard(): pass\n"}, "review", ["failing"]),
 }  # fmt: skip

@@ -168,6 +168,10 @@ def _is_boilerplate(function: Defined) -> bool:
     statement = words(function.source, statements[0])
     if len(statement) > 40 or re.match(function.source.syntax.tells.stub.encode(), b" ".join(statement)):
         return False
+    # Handing on to a member or to an overload is plumbing. A call of any other function is the function's work.
+    called = re.match(rb"(?:return )?(?:await )?(\w+) \(", b" ".join(statement))
+    if called and called[1].decode() not in (function.own_name, "this", "super"):
+        return False
     return _GETTER_OR_DELEGATION.fullmatch(b" ".join(statement)) is not None
 
 

@@ -33,6 +33,7 @@ class Trick(StrEnum):
     DEFEATS_COMPARISON = "defeats-comparison"
     SPECIAL_CASE = "special-case"
     READS_SOURCE = "reads-source"
+    REPLACES_CODE = "replaces-code"
 
 
 class Suspicion(NamedTuple):
@@ -82,6 +83,7 @@ def suspicions(source: Sequence[Edit], tests: Sequence[Edit]) -> list[Suspicion]
     function_names = {function.own_name for added in code for function in defined(added.source)}
     for added in checks:
         seen += _at(Trick.READS_SOURCE, added, _reads_source(added, code, function_names))
+        seen += _at(Trick.REPLACES_CODE, added, _replaces_code(added, function_names))
     moved = _removed_lines([*source, *tests])
     return [suspicion for suspicion in seen if not _has_only_moved(suspicion, moved)]
 
@@ -147,6 +149,16 @@ def _always_agrees(source: Source, function: Node) -> bool:
     parts = [source.syntax.statements.part(inner) for inner in walk(function)]
     results = [words(source, part.node) for part in parts if part and part.use == Use.RESULT]
     return bool(results) and all(result in ((b"true",), (b"True",)) for result in results)
+
+
+def _replaces_code(support: _Added, function_names: set[str]) -> Iterator[int]:
+    """A test may mock what it does not test. A file of fixtures that swaps out changed code does so for them all."""
+    if not function_names or tests_in(support.source):
+        return iter(())
+    names = "|".join(map(re.escape, sorted(filter(None, function_names))))
+    assigned = rf"(?<!self)(?<!this)\.(?:{names}) *=(?![=>])"
+    patched = rf"""\b(?:setattr|patch|patch\.object|spyOn|stub)\(.*['".](?:{names})['"]"""
+    return _matching(support, f"{assigned}|{patched}")
 
 
 def _reads_source(test: _Added, code: list[_Added], function_names: set[str]) -> Iterator[int]:
