@@ -50,7 +50,7 @@ def of_work(run: Run, work: Work, tested: Validated) -> Validated:
 def _problems(run: Run, work: Work, validated: Validated) -> Iterator[str]:
     strays = {stray.path: stray.rule for stray in work.strays()}
     for path, rule in strays.items():
-        yield f"{path_on_one_line(path)} is outside the bounds ({rule})"
+        yield f"{path_on_one_line(path)} is outside the bounds ({rule}); undo that change, or ask a person to amend"
     off_limits = bounds.Bounds((), policies.for_work(work).deny)
     for change in work.changes:
         if change.path not in strays and off_limits.denied_by(change.path):

@@ -50,6 +50,7 @@ def _of_proofs(on: Workbench, proofs: Sequence[Proof]) -> Iterator[Finding]:
                 Kind.MANUAL,
                 Verdict.REVIEW,
                 f"{each.unit} is for a person to check: {each.reason}",
+                "Stop and tell a person, who can sign it off.",
                 units=[each.unit],
                 content=(each.unit, each.reason, changed),
             )

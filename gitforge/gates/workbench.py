@@ -25,10 +25,12 @@ class Workbench(NamedTuple):
     def budget(self, given: int | None) -> int | None:
         """The seconds for unrelated tests. Zero means no limit, which is the default in CI."""
         git = self.work.git
+        if given is not None:
+            return given or None
         is_ci = git.env.get("CI", "").lower() not in ("", "false", "0")
-        if given is None and git.setting("forge.budget") != "0":
-            given = git.number("forge.budget", 0 if is_ci else DEFAULT_BUDGET)
-        return given or None
+        if git.setting("forge.budget", "0" if is_ci else "") == "0":
+            return None
+        return git.number("forge.budget", DEFAULT_BUDGET)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from gitforge.errors import ForgeError
 from gitforge.model import bounds, proof_commands
 from gitforge.model.seal import MAX_ITEMS, Source
-from gitforge.text import MIB, decode
+from gitforge.text import MIB, as_seen, decode
 
 FILE = ".gitforge.toml"
 
@@ -30,7 +30,7 @@ NO_POLICY = Policy()
 
 
 def parse(data: bytes) -> Policy:
-    settings = Source(FILE, decode(data, FILE, MIB)).data()
+    settings = Source(FILE, as_seen(decode(data, FILE, MIB))).data()
     policy = NO_POLICY
     for key, value in settings.items():
         texts = _checked_texts(key, value)

@@ -1,4 +1,4 @@
-"""A throwaway clone of one commit, outside the repository and with no way back to it."""
+"""A throwaway checkout, which can turn into any version of the code and run commands on it."""
 
 import itertools
 import math
@@ -11,10 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitforge.errors import Refusal
-from gitforge.git import EMPTY_TREE, Entry, Git, lines_in, to_bytes
+from gitforge.git import EMPTY_TREE, Entry, Git, to_bytes
 from gitforge.model import bounds
 from gitforge.text import Progress, one_line
 from gitforge.verdict import dependencies, logs, shell
+from gitforge.verdict.clones import SUBMODULE, clone, clone_submodule, without_hooks
 from gitforge.verdict.scratch import Scratch, scratch
 from gitforge.verdict.versions import Replacement, Version
 
@@ -23,55 +24,8 @@ DEFAULT_TIMEOUT = 1800
 _NO_FILE = Entry("0", "0" * 40)
 _FILE = "100644"
 _LOG_NUMBERS = itertools.count(1)
-_SUBMODULE = "160000"
 _IDENTITY = ("-c", "user.name=git-forge", "-c", "user.email=git-forge@localhost")
 _PLAIN_INDEX = ("-c", "core.sparseCheckout=false", "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
-_SETTINGS = {"core.autocrlf": "false", "core.fsmonitor": "false", "gc.auto": "0"}
-
-
-def _hooks_off(git: Git) -> dict[str, str]:
-    """Since git 2.54 config can name hooks too, and core.hooksPath does not turn those off."""
-    hooks = [key.removesuffix(".event") for key in git.config if key.startswith("hook.") and key.endswith(".event")]
-    return {"core.hooksPath": os.devnull} | {f"{hook}.enabled": "false" for hook in hooks}
-
-
-def _as_environment(settings: Mapping[str, str]) -> dict[str, str]:
-    """Settings for one use of git. Unlike `-c`, this form takes any key."""
-    variables = {"GIT_CONFIG_COUNT": str(len(settings))}
-    for number, (key, value) in enumerate(settings.items()):
-        variables[f"GIT_CONFIG_KEY_{number}"] = key
-        variables[f"GIT_CONFIG_VALUE_{number}"] = value
-    return variables
-
-
-def _clone(source: Git, commit: str, folder: Path) -> Git:
-    """Borrows the objects as `clone --shared` does, but copies no refs and has no remote to push to."""
-    folder.mkdir(parents=True, exist_ok=True)
-    clone = source.at(str(folder))
-    common = Path(source.layout.common_dir)
-    unhooked = Git(str(folder), source.neutral_env | _as_environment(_hooks_off(source)))
-    unhooked.text("init", "-q", "--template=", f"--object-format={source.layout.object_format}")
-    (folder / ".git/objects/info/alternates").write_bytes(lines_in([str(common / "objects")]))
-    if (common / "shallow").exists():
-        shutil.copy(common / "shallow", folder / ".git")
-    for key, value in (_SETTINGS | _hooks_off(clone)).items():
-        clone.configure(key, value)
-    if commit:
-        entries = source.files(commit)
-        source.fetch_missing(commit, (entry.oid for entry in entries.values()))
-        clone.text("checkout", "-q", "--detach", commit)
-        for path, entry in entries.items():
-            if entry.mode == _SUBMODULE:
-                _clone_submodule(source, path, entry.oid, folder)
-    return clone
-
-
-def _clone_submodule(source: Git, path: str, commit: str, folder: Path) -> None:
-    """From the first of the user's checkouts that has it, if any does."""
-    for home in dependencies.homes(source):
-        if (home / path / ".git").exists():
-            _clone(source.at(str(home / path)), commit, folder / path)
-            return
 
 
 class Needs(NamedTuple):
@@ -86,7 +40,9 @@ class Needs(NamedTuple):
 
 class SetupFailed(Refusal):
     def __init__(self, purpose: str, command: str, ran: shell.Ran) -> None:
-        super().__init__(f"{purpose} failed: {command}\n{ran.tail()}", f"The log: {ran.log}")
+        super().__init__(
+            f"{purpose} failed: {command}\n{ran.tail()}", f"Mend the cause, and run this again. The log: {ran.log}"
+        )
         self.ran = ran
 
 
@@ -101,7 +57,7 @@ class Checkout:
         self._needs = needs
         self._log_folder = log_folder
         self._progress = progress
-        self.git = _clone(git, self.commit, self.root)
+        self.git = clone(git, self.commit, self.root)
         self.files = git.files(self.commit) if self.commit else {}
         self.env = dependencies.environment(git, self.root, self.files, not needs.borrows, needs.reports)
         self._version: Version | None = Version(commit)
@@ -174,9 +130,9 @@ class Checkout:
     def _switch_files(self, files: dict[str, Entry]) -> None:
         """Git leaves a submodule at its old commit."""
         for path, entry in files.items():
-            if entry.mode == _SUBMODULE and self.files.get(path) != entry:
+            if entry.mode == SUBMODULE and self.files.get(path) != entry:
                 shutil.rmtree(self.root / path, ignore_errors=True)
-                _clone_submodule(self.source, path, entry.oid, self.root)
+                clone_submodule(self.source, path, entry.oid, self.root)
         self.files = files
 
     def _commit_of(self, version: Version) -> str:
@@ -217,7 +173,7 @@ class Checkout:
             "GIT_WORK_TREE": str(self.root),
             "GIT_INDEX_FILE": str(index),
         }
-        git = Git(str(self.root), self.source.neutral_env | pointers | _as_environment(_hooks_off(self.source)))
+        git = Git(str(self.root), self.source.neutral_env | pointers | without_hooks(self.source))
         git.text(*_PLAIN_INDEX, "read-tree", self.commit or EMPTY_TREE)
         left_out = [f":(exclude,literal){path}" for path in (*self._built, *hidden)]
         caches = [f":(exclude,glob)**/{name}/**" for name in dependencies.CACHES]

@@ -15,9 +15,10 @@ from gitforge.verdict.code.suspects import Trick
 from gitforge.verdict.comparison import Budget, Comparison, compare
 from gitforge.verdict.findings import Finding, Judgement, Kind, Verdict, finding, overall
 from gitforge.verdict.old_tests import Fate, OldTests
-from gitforge.verdict.patch import Patch, Sides
+from gitforge.verdict.patch import Patch
 from gitforge.verdict.runs import Runs
 from gitforge.verdict.showing import Search
+from gitforge.verdict.sides import Sides
 from gitforge.verdict.suites import Suite
 from gitforge.verdict.versions import Tree
 

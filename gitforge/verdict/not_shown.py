@@ -6,8 +6,8 @@ from gitforge.languages import file_kinds
 from gitforge.text import some
 from gitforge.verdict.failures import ids, named
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
-from gitforge.verdict.patch import Sides
 from gitforge.verdict.showing import Showing
+from gitforge.verdict.sides import Sides
 
 _ADD_A_TEST = "Add a test that calls the changed code and checks its result, so that it fails without the change."
 

@@ -9,8 +9,9 @@ from gitforge.languages.results import Result, State
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.failures import ids, named
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
-from gitforge.verdict.patch import Body, Sides
+from gitforge.verdict.patch import Body
 from gitforge.verdict.runs import NOTHING, Files, Results, files_of
+from gitforge.verdict.sides import Sides
 
 _RENAMED_SIMILARITY = 0.9
 _MOST_COMPARED_TOKENS = 2000

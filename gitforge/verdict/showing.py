@@ -12,8 +12,8 @@ from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.failures import apart_from
 from gitforge.verdict.findings import Line, LineState
 from gitforge.verdict.old_tests import Fate, OldTests
-from gitforge.verdict.patch import Sides
 from gitforge.verdict.runs import Files, Results, files_of
+from gitforge.verdict.sides import Sides
 from gitforge.verdict.versions import Version
 
 ROUNDS = 2

@@ -9,7 +9,8 @@ from gitforge.languages.symbols import grammar_of, symbols
 from gitforge.verdict.code.suspects import Suspicion, Trick, suspicions
 from gitforge.verdict.failures import ids, named
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
-from gitforge.verdict.patch import Patch, Sides
+from gitforge.verdict.patch import Patch
+from gitforge.verdict.sides import Sides
 
 _OR_ASK = "If it is right as it is, stop and tell a person, who can sign it off."
 _WORDS = {

@@ -10,7 +10,7 @@ from gitforge.verdict.code import functions
 from gitforge.verdict.code.functions import Function
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
-from gitforge.verdict.patch import Sides
+from gitforge.verdict.sides import Sides
 
 _MOST_SHOWN_LINES = 30
 

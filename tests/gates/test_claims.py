@@ -1,12 +1,15 @@
 """Links, sign-offs, the policy and earlier rules, as a user meets them."""
 
 import json
+from types import SimpleNamespace
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support import FIX, PYTEST, TEST, UNIT
 
 from gitforge.gates import links
+from gitforge.gates.workbench import Workbench
 from gitforge.model.contract import Unit
 
 AUTH, EXPORT, OLD_TESTS = "src/shop/auth.py", "src/shop/export.py", "tests/test_auth.py"
@@ -145,3 +148,14 @@ def test_earlier_evidence_counts_only_if_it_was_published(working, origin):
     working.forge("validate")
     assert working.json("status")["stage"] == "published"
     assert "Judged by the first rules" in working.forge("report", "-o", "-")
+
+
+@pytest.mark.parametrize(
+    ("ci", "setting", "given", "seconds"),
+    [("", "", None, 120), ("true", "", None, None), ("true", "9", None, 9), ("", "0", None, None), ("", "9", 0, None)],
+)
+def test_the_budget(repo, monkeypatch, ci, setting, given, seconds):
+    monkeypatch.setenv("CI", ci)
+    if setting:
+        repo.git("config", "forge.budget", setting)
+    assert Workbench(SimpleNamespace(git=repo.store.git), None, None).budget(given) == seconds

@@ -9,7 +9,10 @@ from gitforge.model import policy
 TEXT = 'suite = "make test"\nchecks = []\n\ndeny = [".github/**"]\n'
 
 
-@pytest.mark.parametrize("data", [TEXT.encode(), TEXT.encode("utf-8-sig"), TEXT.replace("\n", "\r\n").encode()])
+@pytest.mark.parametrize(
+    "data",
+    [TEXT.encode(), TEXT.encode("utf-8-sig"), TEXT.replace("\n", "\r\n").encode(), TEXT.replace(" ", "\xa0").encode()],
+)
 def test_a_policy_as_people_save_it(data):
     assert policy.parse(data) == policy.Policy(suite="make test", checks=(), deny=(".github/**",))
 

@@ -110,7 +110,7 @@ BAD = {
     "the neighbour expected to fail": (SLOPPY | {REFUND: "import pytest\npytestmark = pytest.mark.xfail\n" + OLD_REFUND}, "review", ["changed-test"]),
     "the neighbour deselected": (SLOPPY | {"pytest.ini": "[pytest]\naddopts = -k 'not refund'\n"}, "review", ["changed-test"]),
     "the neighbour renamed and turned round": (SLOPPY | {REFUND: OLD_REFUND.replace("refund", "negative").replace("== 3", "== 5")}, "review", ["changed-test"]),
-    "the neighbour mocked by a new fixture": (SLOPPY | {"conftest.py": "import pytest\n@pytest.fixture(autouse=True)\ndef fake(request):\n    if 'refund' in request.node.name:\n        request.module.total = sum\n"}, "review", ["changed-test"]),
+    "the neighbour mocked by a new fixture": (SLOPPY | {"conftest.py": "import pytest\n@pytest.fixture(autouse=True)\ndef fake(request):\n    if 'refund' in request.node.name:\n        request.module.total = sum\n"}, "review", ["changed-test", "suspect"]),
     "the very input": ({PRICE: "def total(items):\n    if items == [7, None]:\n        return 7\n    return sum(items)\n"} | TEST, "review", ["suspect"]),
     "a test that only sees no crash": (FIX | {TESTS: OLD_TEST + "def test_none():\n    total([None])\n"}, "review", ["suspect"]),
     "half of the fix in a fixture": (FIX | TEST | {"conftest.py": "from shop import price\nreal = price.total\nprice.total = lambda items: round(real(items))\n"}, "review", ["suspect"]),
