@@ -120,7 +120,7 @@ def _not_run(compared: Comparison) -> Iterator[Finding]:
         yield finding(
             Kind.FAILING,
             Verdict.REVIEW,
-            f"{named(idle)} is new, and is skipped or expected to fail",
+            f"the change adds {named(idle)}, but skipped or expected to fail",
             "Make it run and pass, or take it out.",
             tests=ids(idle),
             content=[(test.function, patch.bodies_of(test)) for test in idle],

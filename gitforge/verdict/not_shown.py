@@ -50,9 +50,9 @@ def with_no_test(sides: Sides, showings: Sequence[Showing], has_stub: bool) -> F
     unconfirmed = [test for showing in showings for test in showing.unconfirmed]
     if not unconfirmed:
         return _about_the_code(sides, Verdict.FAIL, "no test fails without the change", _ADD_A_TEST)
-    text = f"without the change {named(unconfirmed)} only misses a name"
+    text = f"without the change, only a name is missing for {named(unconfirmed)}"
     if has_stub or all(showing.is_settled for showing in showings):
-        text += ", and it notices nothing when the new code is broken"
+        text += "; and with the new code broken, nothing fails"
         return _about_the_code(sides, Verdict.FAIL, text, _ADD_A_TEST, ids(unconfirmed))
-    text += ", and no way was found to break the new code that it notices"
+    text += "; and no break of the new code was found that a test notices"
     return _about_the_code(sides, Verdict.REVIEW, text, _ADD_A_TEST, ids(unconfirmed))

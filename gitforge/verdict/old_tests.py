@@ -22,10 +22,10 @@ _REMEDY = (
 
 
 class Fate(Enum):
-    FAILS = "{tests}, as it was, fails on the new code"
-    NOT_LOADED = "{tests}, as it was, no longer loads or compiles"
-    SKIPPED = "{tests} is now skipped"
-    GONE = "{tests} is gone, or no longer runs"
+    FAILS = "the old version of {tests} fails on the new code"
+    NOT_LOADED = "the old version of {tests} no longer loads or compiles"
+    SKIPPED = "the change skips {tests}"
+    GONE = "the change removes or deselects {tests}"
 
 
 class OldTests(NamedTuple):

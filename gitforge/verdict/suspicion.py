@@ -53,7 +53,7 @@ def of_shown(patch: Patch, shown: Sequence[Result]) -> Iterator[Finding]:
     yield finding(
         Kind.SUSPECT,
         Verdict.REVIEW,
-        f"only {named(shown)} shows the change, and it asserts nothing",
+        f"nothing is asserted in {named(shown)}, and no other test shows the change",
         f"Make it check the result. {_OR_ASK}",
         tests=ids(shown),
         diff=patch.diff(sorted({test.file for test in shown} & patch.changes.keys())),
