@@ -10,6 +10,7 @@ from gitforge.verdict.showing import Showing
 from gitforge.verdict.sides import Sides
 
 _ADD_A_TEST = "Add a test that calls the changed code and checks its result, so that it fails without the change."
+_OR_SAME = "If it only tidies or removes code, ask a person to add `behaviour: same` to its unit in issues.md."
 
 
 def _about_the_code(sides: Sides, verdict: Verdict, text: str, remedy: str, tests: Sequence[str] = ()) -> Finding:
@@ -49,7 +50,7 @@ def of_own_script(sides: Sides) -> list[Finding]:
 def with_no_test(sides: Sides, showings: Sequence[Showing], has_stub: bool) -> Finding:
     unconfirmed = [test for showing in showings for test in showing.unconfirmed]
     if not unconfirmed:
-        return _about_the_code(sides, Verdict.FAIL, "no test fails without the change", _ADD_A_TEST)
+        return _about_the_code(sides, Verdict.FAIL, "no test fails without the change", f"{_ADD_A_TEST}\n{_OR_SAME}")
     text = f"without the change, only a name is missing for {named(unconfirmed)}"
     if has_stub or all(showing.is_settled for showing in showings):
         text += "; and with the new code broken, nothing fails"
