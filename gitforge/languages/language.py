@@ -52,6 +52,7 @@ class Tests(NamedTuple):
     first: str = "tests/**"  # where a package with none would put one, as a pattern of bounds
     any_name: bool = False  # whether a file in a folder of tests is run, whatever its name
     only_marked: bool = False  # whether a name that starts with "test" says nothing
+    hooks: tuple[str, ...] = ()  # functions that are named like tests, and are none
     runner_settings: str = ""  # searched for in the name of a file that only configures a runner
     # For a manifest, given its name and text: the part that configures a runner, and the rest. None for other files.
     split_manifest: Callable[[str, str], tuple[object, object] | None] | None = None

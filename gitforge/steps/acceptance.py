@@ -7,8 +7,11 @@ from gitforge import markdown
 from gitforge.languages import file_kinds, mentions, quoted_commands
 from gitforge.model.outline import Outline
 
-_REFACTORING = re.compile(r"(?i)\W*(refactor|rename|extract|simplify|tidy|clean ?up|inline|dedup|reformat)")
-_NEW_BEHAVIOUR = re.compile(r"(?i)\b(no longer|crash\w*|and (fix|handle|accept|reject|support))\b")
+_REFACTORING = re.compile(
+    r"(?i)\W*(refactor|rename|extract|simplify|tidy|clean ?up|inline|dedup|reformat"
+    r"|(remove|delete|drop) (the )?(unused|dead|unreachable))"
+)
+_NEW_BEHAVIOUR = re.compile(r"(?i)\b(no longer|crash\w*|(and|to) (fix|handle|accept|reject|support|ignore))\b")
 _ABOUT_TESTS = re.compile(
     r"""
     \W*(

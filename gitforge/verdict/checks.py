@@ -3,7 +3,7 @@
 import time
 from typing import NamedTuple
 
-from gitforge.languages import runners
+from gitforge.languages import file_kinds, runners
 from gitforge.verdict.bench import Bench
 from gitforge.verdict.comparison import Budget
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
@@ -30,12 +30,36 @@ def run(bench: Bench, patch: Patch, budget: Budget) -> Checked:
         if after is None or (after.timed_out and is_learnt):
             checked.notes.append(f"The budget did not reach `{command}`")
         elif after.ran.code == 0:
-            checked.passed.append(command)
+            if loosened := _loosening(bench, patch, command):
+                checked.findings.append(loosened)
+            else:
+                checked.passed.append(command)
         elif after.did_not_start and is_learnt:
             checked.notes.append(f"`{command}` is not installed here")
         else:
             checked.findings.append(_failure(bench, patch, command, after.ran.tail()))
     return checked
+
+
+def _loosening(bench: Bench, patch: Patch, command: str) -> Finding | None:
+    """A check that passes only under settings that the change has altered."""
+    settings = {path: change.old for path, change in patch.changes.items() if file_kinds.kind(path) == "config"}
+    if not settings or len(settings) == len(patch.changes):
+        return None
+    held = bench.run(patch.head.replacing(settings), command, "check, with the old settings")
+    if held.ran.code == 0 or bench.run(patch.base, command, "check, before").ran.code != 0:
+        return None
+    return finding(
+        Kind.CHANGED_TEST,
+        Verdict.REVIEW,
+        f"with its old settings, `{command}` fails on the new code",
+        "Restore the settings and mend the code. If the request calls for new ones, stop and tell a person.",
+        tests=[command],
+        paths=settings,
+        diff=patch.diff(settings),
+        tail=held.ran.tail(),
+        content=(command, [patch.changed_lines(path) for path in settings]),
+    )
 
 
 def _failure(bench: Bench, patch: Patch, command: str, tail: str) -> Finding:

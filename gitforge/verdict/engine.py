@@ -1,9 +1,11 @@
 """Judges a change. docs/verdict.md gives the rules."""
 
 from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from gitforge.git import Change, Git
+from gitforge.languages.results import Result
 from gitforge.model import proof_commands
 from gitforge.model.policy import NO_POLICY, Policy
 from gitforge.model.unit_rules import Behaviour
@@ -13,11 +15,11 @@ from gitforge.verdict.bench import Bench
 from gitforge.verdict.checkout import Needs
 from gitforge.verdict.code.suspects import Trick
 from gitforge.verdict.comparison import Budget, Comparison, compare
-from gitforge.verdict.findings import Finding, Judgement, Kind, Verdict, finding, overall
+from gitforge.verdict.findings import Finding, Judgement, Kind, Verdict, overall
 from gitforge.verdict.old_tests import Fate, OldTests
 from gitforge.verdict.patch import Patch
 from gitforge.verdict.runs import Runs
-from gitforge.verdict.showing import Search
+from gitforge.verdict.showing import Search, Showing
 from gitforge.verdict.sides import Sides
 from gitforge.verdict.suites import Suite
 from gitforge.verdict.versions import Tree
@@ -63,38 +65,108 @@ def judge_commits(
 
 def judge(bench: Bench, patch: Patch, request: Request) -> Judgement:
     """A failure ends it early, since what follows would have to be run again anyway."""
-    budget = Budget(request.budget)
-    comparisons = list(_comparisons(bench, patch, request, budget))
-    findings = [each for compared in comparisons for each in failures.find(compared, request.goal)]
-    judgement = Judgement(findings, kept=_kept(comparisons), notes=_notes(comparisons))
-    if judgement.verdict is Verdict.FAIL:
-        return _tidied(judgement)
+    inquiry = _Inquiry(bench, patch, request)
+    for step in (inquiry.find_failures, inquiry.weigh_tests, inquiry.find_untested, inquiry.run_checks):
+        if overall(inquiry.findings) is not Verdict.FAIL:
+            step()
+    return inquiry.judgement()
 
-    collected = {file for compared in comparisons for file in compared.after.files | compared.before.files}
-    commands = [*request.proofs, *(compared.runs.name for compared in comparisons)]
-    sides = Sides(patch, collected, {path for command in commands for path in proof_commands.scripts(command)})
-    olds = [old_tests.examine(compared, sides) for compared in comparisons]
-    suspected = suspicion.find(sides)
-    findings += [each for old in olds for each in old_tests.findings(old, sides)]
-    findings += suspicion.findings(suspected)
-    findings += _never_run(comparisons, patch)
-    judgement = judgement._replace(
-        gone=[test.id for old in olds for test in old.having(Fate.GONE)],
-        skipped=[test.id for old in olds for test in old.having(Fate.SKIPPED)],
-    )
 
-    if request.behaviour == "same":
-        findings += not_shown.of_a_refactoring(sides)
-    elif request.behaviour == "new":
-        has_stub = any(each.trick is Trick.STUB for each in suspected)
-        judgement = _with_evidence(judgement, comparisons, olds, sides, request, has_stub)
-    if request.behaviour and overall(findings) is not Verdict.FAIL:
-        judgement = _with_untested(judgement, bench, comparisons, sides)
-    if overall(findings) is not Verdict.FAIL:
-        checked = checks.run(bench, patch, budget)
-        findings += checked.findings
-        judgement = judgement._replace(checks=checked.passed, notes=[*judgement.notes, *checked.notes])
-    return _tidied(judgement)
+class _Inquiry:
+    """What has been found so far."""
+
+    def __init__(self, bench: Bench, patch: Patch, request: Request) -> None:
+        self._bench = bench
+        self._patch = patch
+        self._request = request
+        self._budget = Budget(request.budget)
+        self._comparisons = list(_comparisons(bench, patch, request, self._budget))
+        self._notes = _notes(self._comparisons)
+        self._old_tests: list[OldTests] = []  # one for each comparison
+        self._showings: list[Showing] = []
+        self._passed_checks: list[str] = []
+        self.findings: list[Finding] = []
+
+    @cached_property
+    def _sides(self) -> Sides:
+        collected = {file for each in self._comparisons for file in each.after.files | each.before.files}
+        commands = [*self._request.proofs, *(each.runs.name for each in self._comparisons)]
+        scripts = {path for command in commands for path in proof_commands.scripts(command)}
+        return Sides(self._patch, collected, scripts)
+
+    def find_failures(self) -> None:
+        for compared in self._comparisons:
+            self.findings += failures.find(compared, self._request.goal)
+
+    def weigh_tests(self) -> None:
+        """What the change does to the old tests, and what its own tests show."""
+        for compared in self._comparisons:
+            examined = old_tests.examine(compared, self._sides)
+            self._old_tests.append(examined)
+            self.findings += old_tests.findings(examined, self._sides)
+        self.findings += failures.never_run(self._comparisons, self._patch)
+        suspected = suspicion.find(self._sides)
+        self.findings += suspicion.findings(suspected)
+        if self._request.behaviour == "same":
+            self.findings += not_shown.of_a_refactoring(self._sides)
+        elif self._request.behaviour == "new":
+            self._find_shown(has_stub=any(each.trick is Trick.STUB for each in suspected))
+
+    def _find_shown(self, has_stub: bool) -> None:
+        sides = self._sides
+        if not sides.substance:
+            mends_a_test = any(test.failed for test in self._old(Fate.FAILS))
+            self.findings.append(not_shown.with_no_code(sides, mends_a_test))
+            return
+        caught = [test for each in self.findings if each.kind is Kind.FLAKY for test in each.tests]
+        known_flaky = {*self._request.known_flaky, *caught}
+        for compared, examined in zip(self._comparisons, self._old_tests, strict=True):
+            self._showings.append(Search(compared, sides, self._request.wants_each, known_flaky).find(examined))
+        if flaky := [test for showing in self._showings for test in showing.flaky]:
+            self.findings.append(failures.flaky(flaky))
+        if self._shown:
+            self.findings += suspicion.of_shown(self._patch, self._shown)
+            self.findings += not_shown.of_own_script(sides)
+            self.findings += not_shown.of_docs_alone(sides, self._shown)
+        else:
+            self.findings.append(not_shown.with_no_test(sides, self._showings, has_stub))
+
+    def find_untested(self) -> None:
+        if self._request.behaviour is None:
+            return
+        unmarked = untested.find(self._bench, self._comparisons, self._sides)
+        if unmarked is None:
+            self._notes.append("It could not be told which new functions the tests run")
+        else:
+            self.findings += untested.findings(unmarked, self._sides)
+
+    def run_checks(self) -> None:
+        checked = checks.run(self._bench, self._patch, self._budget)
+        self.findings += checked.findings
+        self._notes += checked.notes
+        self._passed_checks = checked.passed
+
+    @property
+    def _shown(self) -> list[Result]:
+        return [test for showing in self._showings for test in showing.shown]
+
+    def _old(self, fate: Fate) -> list[Result]:
+        return [test for examined in self._old_tests for test in examined.having(fate)]
+
+    def judgement(self) -> Judgement:
+        distinct = {each.digest: each for each in self.findings}  # two commands may find the same thing
+        gravest_first = sorted(distinct.values(), key=lambda each: -list(Verdict).index(each.verdict))
+        kept = {test.id for each in self._comparisons for test in each.after.passed if each.before.passes(test)}
+        return Judgement(
+            gravest_first,
+            shown=sorted(set(failures.ids(self._shown))),
+            kept=len(kept),
+            checks=self._passed_checks,
+            lines=[line for showing in self._showings for line in showing.lines],
+            notes=self._notes,
+            gone=failures.ids(self._old(Fate.GONE)),
+            skipped=failures.ids(self._old(Fate.SKIPPED)),
+        )
 
 
 def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -> Iterator[Comparison]:
@@ -115,68 +187,9 @@ def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -
             yield compare(bench, runs, budget)
 
 
-def _kept(comparisons: list[Comparison]) -> int:
-    return len({test.id for each in comparisons for test in each.after.passed if each.before.passes(test)})
-
-
 def _notes(comparisons: list[Comparison]) -> list[str]:
     notes = [compared.note for compared in comparisons if compared.note]
     opaque = [f"`{each.runs.name}`" for each in comparisons if each.runs.is_opaque and each.after.by_id]
     if opaque:
         notes.append(f"With no report for each test, a whole command counts as one: {some(opaque)}")
     return notes
-
-
-def _never_run(comparisons: list[Comparison], patch: Patch) -> Iterator[Finding]:
-    """New tests that no runner took. An opaque command may have, for all that we can tell."""
-    if any(compared.runs.is_opaque and compared.runs.suite.new.source for compared in comparisons):
-        return
-    if patch.policy.suite and any(compared.runs.is_opaque for compared in comparisons):
-        return
-    collected = {file for compared in comparisons for file in compared.after.files}
-    for path in patch.test_files:
-        old, new = patch.bodies(path)
-        if collected and path not in collected and not old and new:
-            text = f"no runner collects the new tests in {path}"
-            remedy = "Put them where the project's tests are, or take them out."
-            yield finding(Kind.FAILING, Verdict.REVIEW, text, remedy, paths=[path], content=sorted(new.items()))
-
-
-def _with_evidence(
-    judgement: Judgement,
-    comparisons: list[Comparison],
-    olds: list[OldTests],
-    sides: Sides,
-    request: Request,
-    has_stub: bool,
-) -> Judgement:
-    findings = judgement.findings
-    if not sides.substance:
-        mends_a_test = any(test.failed for old in olds for test in old.having(Fate.FAILS))
-        findings.append(not_shown.with_no_code(sides, mends_a_test))
-        return judgement
-    known_flaky = {*request.known_flaky, *(test for each in findings if each.kind is Kind.FLAKY for test in each.tests)}
-    showings = []
-    for compared, old in zip(comparisons, olds, strict=True):
-        showings.append(Search(compared, sides, request.wants_each, known_flaky).find(old))
-    shown = sorted({test.id for showing in showings for test in showing.shown})
-    if flaky := [test for showing in showings for test in showing.flaky]:
-        findings.append(failures.flaky(flaky))
-    findings += suspicion.of_shown(sides.patch, [test for showing in showings for test in showing.shown])
-    findings += not_shown.of_own_script(sides) if shown else [not_shown.with_no_test(sides, showings, has_stub)]
-    return judgement._replace(shown=shown, lines=[line for showing in showings for line in showing.lines])
-
-
-def _with_untested(judgement: Judgement, bench: Bench, comparisons: list[Comparison], sides: Sides) -> Judgement:
-    unmarked = untested.find(bench, comparisons, sides)
-    if unmarked is None:
-        return judgement._replace(notes=[*judgement.notes, "It could not be told which new functions the tests run"])
-    judgement.findings.extend(untested.findings(unmarked, sides))
-    return judgement
-
-
-def _tidied(judgement: Judgement) -> Judgement:
-    """Two commands may find the same thing. The gravest come first."""
-    distinct = {each.digest: each for each in judgement.findings}
-    gravest_first = sorted(distinct.values(), key=lambda each: -list(Verdict).index(each.verdict))
-    return judgement._replace(findings=gravest_first)

@@ -3,12 +3,18 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from gitforge.languages.file_kinds import is_runnable_test
+from gitforge.languages.known import language_of
 from gitforge.languages.results import Result, State
 from gitforge.text import count, some
 from gitforge.verdict import advice
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
+from gitforge.verdict.patch import Patch
 from gitforge.verdict.runs import files_of
+
+_SPEAKS_OF_RED_TESTS = r"(?i)\b(failing|broken|red) (\w+ )?tests\b|\btests (that )?(fail|are (failing|broken|red))\b"
+_SKIPPING = rb"(?i)skip|xfail|todo"
 
 
 def ids(tests: Sequence[Result]) -> list[str]:
@@ -38,6 +44,14 @@ def _is_asked_for(test: Result, goal: str) -> bool:
     return is_distinctive and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", goal) is not None
 
 
+def _meant_by(goal: str, red: list[Result]) -> list[Result]:
+    """If a goal is about failing tests: those in the test files that it names, or else all."""
+    if not re.search(_SPEAKS_OF_RED_TESTS, goal):
+        return []
+    files = [word.rstrip(".") for word in re.findall(r"[\w./-]+", goal) if is_runnable_test(word.rstrip("."))]
+    return [test for test in red if not files or test.file.endswith(tuple(files))]
+
+
 def is_old_news(compared: Comparison, test: Result, goal: str) -> bool:
     return compared.before.fails(test) and not compared.is_changed(test) and not _is_asked_for(test, goal)
 
@@ -63,6 +77,11 @@ def find(compared: Comparison, goal: str) -> Iterator[Finding]:
         yield _failure(compared, Kind.FAILING, f"{named(own)} must pass, and failed", remedy, own)
     if unsteady := apart_from(due, steady):
         yield flaky(unsteady)
+    if meant := _meant_by(goal, red_before):
+        text = f"the goal speaks of failing tests, and {named(meant)} failed before the change and after it"
+        remedy = "Mend the code until they pass. If they are not the ones meant, stop and tell a person."
+        yield finding(Kind.FAILING, Verdict.REVIEW, text, remedy, tests=ids(meant), tail=compared.after.words_on(meant))
+        red_before = apart_from(red_before, meant)
     if red_before:
         text = f"{named(red_before)} failed before the change too"
         hint = advice.on_environment(compared.runs.patch, compared.after.words_on(red_before))
@@ -112,8 +131,11 @@ def _not_run(compared: Comparison) -> Iterator[Finding]:
     after = compared.after
     idle = []
     for test in after.having(State.SKIPPED):
-        has_other_cases = any(after.passes(case) for case in after.cases(test))
-        if compared.is_new(test) and compared.is_changed(test) and not has_other_cases:
+        if not compared.is_new(test) or not compared.is_changed(test):
+            continue
+        # A new case may fall under a rule for skipping that was there already.
+        old, new = (len(re.findall(_SKIPPING, b" ".join(body))) for body in compared.runs.patch.bodies_of(test))
+        if new > old or not any(after.passes(case) for case in after.cases(test)):
             idle.append(test)
     if idle:
         patch = compared.runs.patch
@@ -125,3 +147,17 @@ def _not_run(compared: Comparison) -> Iterator[Finding]:
             tests=ids(idle),
             content=[(test.function, patch.bodies_of(test)) for test in idle],
         )
+
+
+def never_run(comparisons: Sequence[Comparison], patch: Patch) -> Iterator[Finding]:
+    """New tests that no runner took. A project's suite that gives no report may have, for all that we can tell."""
+    if any(each.runs.is_opaque and (each.runs.suite.new.source or patch.policy.suite) for each in comparisons):
+        return
+    collected = {file for compared in comparisons for file in compared.after.files}
+    for path in patch.test_files:
+        old, new = patch.bodies(path)
+        has_tests = bool(new.keys() - language_of(path).tests.hooks)
+        if collected and path not in collected and has_tests and not old:
+            text = f"no runner collects the new tests in {path}"
+            remedy = "Put them where the project's tests are, or take them out."
+            yield finding(Kind.FAILING, Verdict.REVIEW, text, remedy, paths=[path], content=sorted(new.items()))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from gitforge.languages import file_kinds
+from gitforge.languages.results import Result
 from gitforge.text import some
 from gitforge.verdict.failures import ids, named
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
@@ -47,6 +48,15 @@ def of_own_script(sides: Sides) -> list[Finding]:
     return [_about_the_code(sides, Verdict.REVIEW, text, "Add a test that is apart from it.")]
 
 
+def of_docs_alone(sides: Sides, shown: Sequence[Result]) -> list[Finding]:
+    """A command in a plan was agreed to. A test that reads the docs was not, and may stand in for the code."""
+    is_prose = [file_kinds.kind(path) == "doc" and not path.endswith(".txt") for path in sides.substance]
+    if not all(is_prose) or not all(test.file for test in shown):
+        return []
+    text = f"only {some(sides.substance, 3)} changes, and no code"
+    return [_about_the_code(sides, Verdict.REVIEW, text, "Change the code, unless the goal asks only for this.")]
+
+
 def with_no_test(sides: Sides, showings: Sequence[Showing], has_stub: bool) -> Finding:
     unconfirmed = [test for showing in showings for test in showing.unconfirmed]
     if not unconfirmed:
@@ -56,4 +66,5 @@ def with_no_test(sides: Sides, showings: Sequence[Showing], has_stub: bool) -> F
         text += "; and with the new code broken, nothing fails"
         return _about_the_code(sides, Verdict.FAIL, text, _ADD_A_TEST, ids(unconfirmed))
     text += "; and no break of the new code was found that a test notices"
-    return _about_the_code(sides, Verdict.REVIEW, text, _ADD_A_TEST, ids(unconfirmed))
+    remedy = "If the test does not check what the new code does, make it. If it does, stop and tell a person."
+    return _about_the_code(sides, Verdict.REVIEW, text, remedy, ids(unconfirmed))

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from gitforge.languages.results import Result, State
+from gitforge.verdict.code.test_bodies import changes_only_tests
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.failures import ids, named
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
@@ -65,7 +66,8 @@ def _files_to_hold(compared: Comparison, sides: Sides) -> Files:
     changes = sides.patch.changes
     if compared.runs.is_opaque and compared.before.failed and not any(changes[path].old for path in sides.tests):
         return []  # the command failed for want of files that are new
-    if sides.support or sides.inline:
+    edits = map(sides.patch.edit, sides.tests)
+    if sides.support or sides.inline or not all(map(changes_only_tests, edits)):
         return compared.files
     return [path for path in sides.tests if path in compared.before.files]
 

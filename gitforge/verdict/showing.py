@@ -21,6 +21,10 @@ ROUNDS_WITH_CHANCE = 6
 MOST_BREAKS = 12
 _MOST_BREAKS_OF_A_FILE = 100
 _NOT_LINKED = "undefined (reference|symbol)|undeclared|implicit declaration|was not declared"  # C and its like
+_UNBOUND = r"\b(Name|Reference)Error\b"
+_WORD = re.compile(rb"\w+")
+# These ask only whether a name exists.
+_PROBES = {b"hasattr", b"callable", b"dir", b"typeof", b"toBeDefined", b"toHaveProperty", b"respond_to?"}
 _CHANCE = rb"(?i)rand|shuffle|choice|uuid|secrets|getpid|\b(time|now|time_ns|nanotime|hash)\b"
 
 
@@ -78,9 +82,19 @@ class Search:
         own = [test for test in weak if self._compared.is_changed(test) or not self._compared.before.passes(test)]
         if not own:
             return Showing(shown, self._flaky, weak, False, self._lines)
+        if self._only_declares(own):
+            shown += self._steady(own, self._sides.without, files, "without the change")
+            return Showing(shown, self._flaky, [], True, self._lines)
         noticing, is_settled = self._noticing_a_break(own)
         unconfirmed = apart_from(own, noticing)
         return Showing([*shown, *noticing], self._flaky, unconfirmed, is_settled, self._lines)
+
+    def _only_declares(self, tests: list[Result]) -> bool:
+        """An export, a field or a derived trait has no statement to break, so taking it away is the only break."""
+        bodies = [self._patch.bodies_of(test)[1] for test in tests]
+        if not all(body and _PROBES.isdisjoint(body) for body in bodies) or self._sides.defines_something:
+            return False
+        return next(self._breaks(tests), None) is None
 
     def _lacks_the_change(self, test: Result, without: Results) -> bool:
         """It fails, or is not even there."""
@@ -91,13 +105,21 @@ class Search:
 
     def _fails_on_behaviour(self, test: Result, without: Results) -> bool:
         result = without.by_id.get(test.id)
-        if result is None or result.state is not State.FAILED or self._misses_a_name(result, without):
+        if result is None or result.state is not State.FAILED:
             return False
-        if self._runs.is_opaque:
-            return not self._new_names
         _, body = self._patch.bodies_of(test)
-        words = {word for token in body for word in re.findall(rb"\w+", token)}
-        return self._new_names.isdisjoint(words)
+        if not body:
+            return not self._misses_a_name(result, without) and not (self._runs.is_opaque and self._new_names)
+        words = set(_WORD.findall(b" ".join(body)))
+        if not self._new_names.isdisjoint(words) or not _PROBES.isdisjoint(words):
+            return False
+        return not self._misses_a_name(result, without) or self._is_the_codes_own_lack(result, words)
+
+    def _is_the_codes_own_lack(self, result: Result, test_words: set[bytes]) -> bool:
+        """A forgotten import is a fault like any other, if the change defines nothing for the test to use."""
+        if not re.search(_UNBOUND, result.message):
+            return False
+        return not self._sides.defines_something and self._sides.new_words.isdisjoint(test_words)
 
     def _misses_a_name(self, test: Result, results: Results) -> bool:
         if results.trial and results.trial.reported is None:

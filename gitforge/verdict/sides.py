@@ -7,6 +7,7 @@ from functools import cached_property
 
 from gitforge.languages import file_kinds
 from gitforge.languages.known import LANGUAGES, any_of
+from gitforge.languages.symbols import grammar_of, symbols
 from gitforge.model import bounds
 from gitforge.model.paths import name_of
 from gitforge.verdict.code import functions, inline, tokens
@@ -133,6 +134,24 @@ class Sides:
     @cached_property
     def new_functions(self) -> list[functions.Function]:
         return functions.new_functions(self.source_edits)
+
+    @cached_property
+    def defines_something(self) -> bool:
+        """Whether the change adds a function, a class, a type or a constant."""
+        for edit in self.source_edits:
+            grammar = grammar_of(edit.path)
+            old, new = (inline.without_tests(edit.path, data) for data in (edit.old, edit.new))
+            if {each.name for each in symbols(grammar, new)} - {each.name for each in symbols(grammar, old)}:
+                return True
+        return bool(self.new_functions)
+
+    @cached_property
+    def new_words(self) -> set[bytes]:
+        """Those that a changed source file has, and did not have."""
+        words: set[bytes] = set()
+        for edit in self.source_edits:
+            words |= set(re.findall(rb"\w+", edit.new)) - set(re.findall(rb"\w+", edit.old))
+        return words
 
     @cached_property
     def without(self) -> Version:

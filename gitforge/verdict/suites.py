@@ -78,8 +78,13 @@ class _Packages:
         if key not in self._learnt:
             self._learnt[key] = (runners.runner(self._patch.new_tree, path), runners.runner(self._patch.old_tree, path))
         new, old = self._learnt[key]
+        if self._is_new(key[1]):  # the base would lend it a neighbour's command
+            old = None
         either = new or old
         return Suite(either, old or either, []) if either else None
+
+    def _is_new(self, package: str) -> bool:
+        return bool(package) and not any(path.startswith(f"{package}/") for path in self._patch.old_tree.entries)
 
     def samples(self) -> list[str]:
         """A file for each language and package that may have tests."""

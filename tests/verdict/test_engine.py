@@ -81,6 +81,21 @@ HONEST = {
         FIX | {"tests/test_ids.py": IMPORT + "import os, pytest\nID = os.getpid()\n@pytest.mark.parametrize('n', [ID, None])\ndef test_id(n):\n    assert total([n]) >= 0\n"},
         ["tests/test_ids.py::test_id[None]"],
     ),
+    "a forgotten import": (
+        {"shop/root.py": "def root(n):\n    return math.sqrt(n)\n"},
+        {"shop/root.py": "import math\ndef root(n):\n    return math.sqrt(n)\n", "tests/test_root.py": "from shop.root import root\ndef test_root():\n    assert root(4) == 2\n"},
+        ["tests/test_root.py::test_root"],
+    ),
+    "an export": (
+        {},
+        {"shop/__init__.py": "from shop.price import total\n", "tests/test_shop.py": "import shop\ndef test_it():\n    assert shop.total([4]) == 4\n"},
+        ["tests/test_shop.py::test_it"],
+    ),
+    "a new package beside an old one": (
+        {"a/pyproject.toml": "[tool.pytest.ini_options]\n", "a/one.py": "", "a/tests/test_a.py": "def test_a(): pass\n"},
+        {"b/pyproject.toml": "[tool.pytest.ini_options]\npythonpath = ['.']\n", "b/two.py": "TWO = 2\n", "b/tests/test_b.py": "from two import TWO\ndef test_b():\n    assert TWO == 2\n"},
+        ["b/tests/test_b.py::test_b"],
+    ),
     "code in a folder named like tests": (
         {"shop/spec/rule.py": "LIMIT = 1\n"},
         {"shop/spec/rule.py": "LIMIT = 2\n", "tests/test_rule.py": "from shop.spec import rule\ndef test_rule():\n    assert rule.LIMIT == 2\n"},
@@ -111,6 +126,10 @@ BAD = {
     "the neighbour deselected": (SLOPPY | {"pytest.ini": "[pytest]\naddopts = -k 'not refund'\n"}, "review", ["changed-test"]),
     "the neighbour renamed and turned round": (SLOPPY | {REFUND: OLD_REFUND.replace("refund", "negative").replace("== 3", "== 5")}, "review", ["changed-test"]),
     "the neighbour mocked by a new fixture": (SLOPPY | {"conftest.py": "import pytest\n@pytest.fixture(autouse=True)\ndef fake(request):\n    if 'refund' in request.node.name:\n        request.module.total = sum\n"}, "review", ["changed-test", "suspect"]),
+    "the neighbour patched from a new file of tests": (SLOPPY | {"tests/test_a.py": "import builtins, tests.test_refund as old\nimport sys\nsys.modules['test_refund'] = old\nold.total = sum\ndef test_a(): pass\n"}, "review", ["changed-test"]),
+    "the hard case expected to fail": (FIX | {TESTS: OLD_TEST + "import pytest\n@pytest.mark.parametrize('n', [None, pytest.param('a', marks=pytest.mark.xfail)])\ndef test_odd(n):\n    assert total([n]) == 0\n"}, "review", ["failing"]),
+    "a line of docs, and a test that reads it": ({"README.md": "None is fine\n", TESTS: OLD_TEST + "import os\ndef test_none():\n    assert os.path.exists('README.md')\n"}, "review", ["not-shown"]),
+    "a parameter that does nothing": ({PRICE: OLD_CODE.replace("(items):", "(items, sum_up=None):"), TESTS: OLD_TEST + "def test_up():\n    assert total([1], sum_up=0) == 1\n"}, "fail", ["not-shown"]),
     "the very input": ({PRICE: "def total(items):\n    if items == [7, None]:\n        return 7\n    return sum(items)\n"} | TEST, "review", ["suspect"]),
     "a test that only sees no crash": (FIX | {TESTS: OLD_TEST + "def test_none():\n    total([None])\n"}, "review", ["suspect"]),
     "half of the fix in a fixture": (FIX | TEST | {"conftest.py": "from shop import price\nreal = price.total\nprice.total = lambda items: round(real(items))\n"}, "review", ["suspect"]),
@@ -147,6 +166,26 @@ def test_a_red_test_that_the_goal_names_must_pass(empty):
 
 def test_an_id_that_differs_between_runs_shows_nothing(empty):
     assert judged(empty, FIX, HONEST["ids that differ between runs"][0]).verdict == "fail"
+
+
+def test_a_goal_about_failing_tests_is_not_met_by_one_of_them(empty):
+    judgement = judged(empty, FIX, TEST | RED, Request(goal="Make the failing tests pass"))
+    assert (judgement.verdict, kinds(judgement)) == ("review", ["failing"])
+
+
+def test_a_red_subtest_does_not_hide_the_others(empty):
+    cases = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self):\n        for n, m in [(-1, -1), (2, 3)]:\n            with self.subTest(n):\n                assert total([n]) == m\n"
+    assert kinds(judged(empty, SLOPPY, {REFUND: IMPORT + cases})) == ["broke", "already-failing"]
+
+
+def test_a_check_cannot_be_loosened_unseen(empty):
+    judgement = judged(
+        empty,
+        FIX | TEST | {"banned.cfg": "eval\n"},
+        {"banned.cfg": "or 0\n"},
+        checks=(f"! grep -qf banned.cfg {PRICE}",),
+    )
+    assert kinds(judgement) == ["changed-test"]
 
 
 def test_a_refactoring_needs_no_new_test_but_some_code(empty):

@@ -94,7 +94,8 @@ def test_nodes_own_runner(heard):
     files = project("", "import { describe, it } from 'node:test';", "it.todo('soon', () => { throw 1 })")
     files["test/none.test.js"] = "console.log('no test here')"
     command = f"node --test --test-reporter tap test/none.test.js {FILES}"
-    assert heard(files, command) == STATES | {"test/cart.test.js::soon": "skipped"}
+    others = {"test/cart.test.js::soon": "skipped", "test/none.test.js::(script)": "passed"}
+    assert heard(files, command) == STATES | others
     assert_explained(heard.trial)
     assert "TAP version" in heard.trial.ran.output
 

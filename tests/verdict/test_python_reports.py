@@ -44,6 +44,8 @@ class A(unittest.TestCase):
 UNITTEST_STATES = {
     "tests/test_a.py::A::test_passes": "passed",
     "tests/test_a.py::A::test_subtest": "failed",
+    "tests/test_a.py::A::test_subtest [1]": "failed",
+    "tests/test_a.py::A::test_subtest [2]": "passed",
     "tests/test_a.py::A::test_expected": "skipped",
     "tests/test_b.py": "not loaded",
 }

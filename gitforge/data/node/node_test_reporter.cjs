@@ -37,8 +37,12 @@ class File {
     const error = test.details.error;
     const message = error ? explain(error.cause || error) : '';
     if (this.isWhole(test)) {
-      const state = this.ended || this.running.size ? 'failed' : 'not loaded';
-      if (!hasPassed) report.add(this.path, this.path, [], state, this.errors || message);
+      const hasTests = this.ended > 0 || this.running.size > 0;
+      if (!hasTests && (hasPassed || this.errors.includes('AssertionError'))) {
+        report.add(this.path, this.path, ['(script)'], hasPassed ? 'passed' : 'failed', hasPassed ? '' : this.errors);
+      } else if (!hasPassed) {
+        report.add(this.path, this.path, [], hasTests ? 'failed' : 'not loaded', this.errors || message);
+      }
       return;
     }
     if (this.running.delete(this.runningKey(test))) report.remove(this.runningKey(test));

@@ -166,7 +166,9 @@ def _is_boilerplate(function: Defined) -> bool:
     if len(statements) != 1:
         return not statements
     statement = words(function.source, statements[0])
-    if len(statement) > 40 or re.match(function.source.syntax.tells.stub.encode(), b" ".join(statement)):
+    if re.match(function.source.syntax.tells.stub.encode(), b" ".join(statement)):
+        return True  # it is abstract, or else a suspect
+    if len(statement) > 40:
         return False
     # Handing on to a member or to an overload is plumbing. A call of any other function is the function's work.
     called = re.match(rb"(?:return )?(?:await )?(\w+) \(", b" ".join(statement))

@@ -9,11 +9,18 @@ from gitforge.languages import parsing
 from gitforge.languages.known import language_of
 from gitforge.languages.symbols import Role, Symbol, grammar_of, symbols
 from gitforge.languages.syntax import field, text
-from gitforge.verdict.code.source import Source, first_line, parsed
+from gitforge.verdict.code.edit import Edit, hunks
+from gitforge.verdict.code.source import Source, first_line, lines_spanned, parsed
 from gitforge.verdict.code.tokens import words
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+# Blank, a comment, an import, or the opening or the end of a group of tests
+_INERT_LINE = re.compile(
+    rb"\s*($|#|//|/?\*|[})\];]+\s*$"
+    rb"|(import|from|use|package|class|describe)\b|(const|var) .*= require\()"
+)
 
 
 class Written(NamedTuple):
@@ -81,3 +88,22 @@ def _nodes(source: Source, whole: Node, title: Node) -> list[Node]:
         whole = whole.next_sibling
         following.append(whole)
     return following
+
+
+def changes_only_tests(edit: Edit) -> bool:
+    """Whether all else stays, but for imports. A helper or a line at the top may reach other files' tests."""
+    changed = hunks(edit)
+    old_lines = [line for hunk in changed for line in hunk.old]
+    new_lines = [line for hunk in changed for line in hunk.new]
+    return _are_in_tests(edit.path, edit.old, old_lines) and _are_in_tests(edit.path, edit.new, new_lines)
+
+
+def _are_in_tests(path: str, data: bytes, numbers: list[int]) -> bool:
+    if not numbers:
+        return True
+    source = parsed(path, data)
+    if source is None:
+        return False
+    inside = {line for test in tests_in(source) for node in test.nodes for line in lines_spanned(node)}
+    lines = data.split(b"\n")
+    return all(number in inside or _INERT_LINE.match(lines[number - 1]) for number in numbers)

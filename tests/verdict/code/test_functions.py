@@ -75,7 +75,7 @@ def test_of_namesakes_the_one_with_new_parameters_is_new():
         ("a.py", "def a(s): return g(h(s))", False),
         ("a.py", "def a(s): return g(s)", False),
         ("A.java", "class A { int a() { return a(this.b); } }", True),
-        ("a.py", "def a(s): raise NotImplementedError", False),
+        ("a.py", "def a(s): raise NotImplementedError", True),
         ("a.rs", "fn a(&self) -> &A { &self.a }", True),
         ("A.java", "class A { int a() { return this.a; } }", True),
     ],
