@@ -136,3 +136,8 @@ def test_a_manifest_is_split_into_the_runners_part_and_the_rest(language, name, 
 )
 def test_a_runners_own_settings_are_known(language, name):
     assert re.search(language_of(f"a.{language}").tests.runner_settings, name)
+
+
+def test_of_two_java_builds_mavens_is_taken():
+    files = Files({"pom.xml": "", "build.gradle": "", "gradlew": "", "src/A.java": ""})
+    assert runners.runner(files, "src/A.java").everything == "mvn -B test"

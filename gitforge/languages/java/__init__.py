@@ -31,7 +31,8 @@ _SYMBOLS = r"""
 
 
 def _runner(around: Surroundings) -> Runner | None:
-    manifests = around.manifests("pom.xml", "build.gradle", "build.gradle.kts")
+    """Of two builds in one folder Maven's is taken, since it can run just the changed tests."""
+    manifests = around.manifests("build.gradle", "build.gradle.kts", "pom.xml")
     if not manifests:
         return None
     outermost = manifests[-1].path

@@ -20,7 +20,8 @@ _MAVEN_OPTIONS = (
     "-Dsurefire.skipAfterFailureCount=0",
     "-Dmaven.build.cache.enabled=false",
 )
-_QUICK_START = "-XX:TieredStopAtLevel=1"  # Maven's own JVM; tests get another
+# For Maven's own JVM; tests get another. Less optimised code has larger frames, and javac recurses deeply.
+_QUICK_START = ("-XX:TieredStopAtLevel=1", "-Xss8m")
 _IGNORED_FAILURES = re.compile(r"There are test failures|There was a timeout|for the individual test results")
 
 
@@ -35,7 +36,7 @@ def main(command: list[str]) -> int:
     report.write_text(json.dumps({"began": report.stat().st_mtime}) + "\n", encoding="ascii")
     if not is_maven:
         return wrappers.record([*command, "--continue", "--init-script", str(data_file("init.gradle"))], report)
-    code = wrappers.record([java, _QUICK_START, *arguments, *_MAVEN_OPTIONS], report)
+    code = wrappers.record([java, *_QUICK_START, *arguments, *_MAVEN_OPTIONS], report)
     if code == 0 and _IGNORED_FAILURES.search(wrappers.recorded(report)):
         return 1
     return code
