@@ -52,8 +52,9 @@ def judge(run: Run, attempt: Attempt, progress: Progress) -> Judged:
     validated = _validated(run, attempt, commit, progress)
     failures = [finding for finding in validated.findings if finding.fails]
     if failures:
-        details = "\n".join(f"{finding.text}\n{finding.remedy}\n{finding.tail}" for finding in failures)
-        return Judged(Result.UNPROVEN, f"{failures[0].kind}: {failures[0].text}", details=details)
+        reason = "; ".join(f"{finding.kind}: {finding.text}" for finding in failures)
+        details = "\n".join(f"{finding.remedy}\n{finding.tail}" for finding in failures)
+        return Judged(Result.UNPROVEN, reason, details=details)
     return Judged(Result.ACCEPTED, validated.units[0].outcome, commit, shown=validated.shown)
 
 

@@ -25,7 +25,7 @@ def test_an_agent_that_strays_then_fakes_then_works(repo, origin):
     ]
     assert [entry["outcome"] for entry in journal] == ["strayed", "unproven", "accepted"]
     assert "src/shop/billing.py (not in allow)" in calls()[1]["prompt"]
-    assert "no test fails without the change" in calls()[2]["prompt"]
+    assert "layout and tests\nMake the change that the goal asks for" in calls()[2]["prompt"]
     assert not any(call["cwd"].startswith(str(repo.path)) for call in calls())
     assert repo.git("status", "--porcelain") == "M README.md"
     assert origin.refs() == refs
