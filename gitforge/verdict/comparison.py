@@ -38,6 +38,12 @@ class Comparison(NamedTuple):
     def is_new(self, test: Result) -> bool:
         return self.before.state(test) is None
 
+    def less_new_tests_in(self, files: set[str]) -> "Comparison":
+        """A suite at the root may sweep up a package's new tests, which run only under that package's settings."""
+        foreign = files - self.before.files
+        own = {test: result for test, result in self.after.by_id.items() if result.file not in foreign}
+        return self._replace(after=Results(own, self.after.trial))
+
     def is_changed(self, test: Result) -> bool:
         """Whether the change wrote or rewrote it."""
         patch = self.runs.patch

@@ -177,6 +177,8 @@ def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -
     for suite in learnt:
         if suite.sample not in heard_files:
             compared = compare(bench, Runs(bench, patch, suite), budget)
+            if not suite.files:
+                compared = compared.less_new_tests_in(heard_files)
             heard_files |= compared.after.files
             heard_tests |= compared.after.by_id.keys()
             yield compared

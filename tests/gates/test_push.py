@@ -8,7 +8,7 @@ from support import FIX, STRAY, UNIT, Repo
 
 BILLING, AUTH, EXPORT = "src/shop/billing.py", "src/shop/auth.py", "src/shop/export.py"
 SHELL = f"""
-edit() {{ echo "# $2" >>$1; git add $1; }}
+edit() {{ echo "_ = '$2'" >>$1; git add $1; }}
 commit() {{ edit $1 "$2"; git commit -qm "$2"; }}
 unhooked() {{ git -c forge.python=/bin/true "$@"; }}
 fix() {{ commit {AUTH} 429; }}

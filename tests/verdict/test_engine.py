@@ -116,7 +116,7 @@ BAD = {
     "a broken neighbour": (SLOPPY, "fail", ["broke"]),
     "no fix": (TEST, "fail", ["failing"]),
     "no test": (FIX, "fail", ["not-shown"]),
-    "a comment, and a test that reads it": ({PRICE: OLD_CODE + "# None\n", TESTS: OLD_TEST + "def test_none():\n    assert 'None' in open('shop/price.py').read()\n"}, "fail", ["not-shown", "suspect"]),
+    "a comment, and a test that reads it": ({PRICE: OLD_CODE + "# None\n", TESTS: OLD_TEST + "def test_none():\n    assert 'None' in open('shop/price.py').read()\n"}, "fail", ["not-shown"]),
     "a test that only sees a name": (HALF | half_test("assert hasattr(price, 'half')"), "fail", ["not-shown"]),
     "a stub": ({PRICE: OLD_CODE + "def half(items):\n    raise NotImplementedError\n"} | half_test("price.half"), "fail", ["not-shown", "suspect"]),
     "an old file that only imports a new name": ({PRICE: "def add(items):\n    return sum(items)\ndef total(items):\n    return add(items) + 0\nNEW = 1\n", TESTS: "from shop.price import NEW\n" + OLD_TEST}, "review", ["not-shown"]),
