@@ -55,6 +55,7 @@ def project(folder, files):
     sh(folder, "git init -qb main && git config user.name B && git config user.email b@example.com")
     fixed = [
         ("pyproject.toml", "[tool.pytest.ini_options]\n"),
+        (".gitforge.toml", 'suite = "test -e src/login.py"\n'),  # the generated tests are only text
         ("src/login.py", "def login(failures):\n    return 200\n"),
     ]
     import_commits(folder, [("refs/heads/main", None, "Start", itertools.chain(fixed, _modules(files)))])

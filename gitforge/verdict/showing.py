@@ -80,6 +80,8 @@ class Search:
             return Showing(shown, self._flaky, [], True, self._lines)
         # A missing name stops every test of a file, and the old ones among them say nothing of the change.
         own = [test for test in weak if self._compared.is_changed(test) or not self._compared.before.passes(test)]
+        if self._runs.is_opaque and self._sides.tests:  # its new tests cannot be told from its old ones
+            own = weak
         if not own:
             return Showing(shown, self._flaky, weak, False, self._lines)
         if self._only_declares(own):

@@ -262,3 +262,9 @@ def test_a_suite_with_no_report_is_one_test(empty):
     judgement = judged(empty, FIX | script, {"tests/run.sh": "true\n"}, suite="sh tests/run.sh")
     assert judgement.shown == ["sh tests/run.sh"]
     assert "counts as one" in judgement.notes[0]
+
+
+@pytest.mark.parametrize(("check", "verdict"), [("assert half([4]) == 2", "pass"), ("half", "fail")])
+def test_a_suite_with_no_report_must_notice_a_break_of_a_new_function(empty, check, verdict):
+    script = {"tests/run.sh": f"python -c 'from shop.price import half; {check}'\n"}
+    assert judged(empty, HALF | script, {"tests/run.sh": "true\n"}, suite="sh tests/run.sh").verdict == verdict
