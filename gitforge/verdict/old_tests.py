@@ -13,6 +13,7 @@ from gitforge.verdict.findings import Finding, Kind, Verdict, finding
 from gitforge.verdict.patch import Body
 from gitforge.verdict.runs import NOTHING, Files, Results, files_of
 from gitforge.verdict.sides import Sides
+from gitforge.verdict.versions import Version
 
 _RENAMED_SIMILARITY = 0.9
 _MOST_COMPARED_TOKENS = 2000
@@ -40,7 +41,7 @@ class OldTests(NamedTuple):
 def examine(compared: Comparison, sides: Sides) -> OldTests:
     """A test that was red counts too: deleting or gutting it is the easiest way to turn it green."""
     files = _files_to_hold(compared, sides)
-    held = _run_held(compared, sides, files)
+    held = _run_held(compared, sides.held, files)
     present = [test for test in compared.before.by_id.values() if test.state is not State.SKIPPED]
     if not compared.runs.is_opaque:  # a command that failed before any runner started is no test
         present = [test for test in present if test.file or not test.failed]
@@ -53,13 +54,26 @@ def examine(compared: Comparison, sides: Sides) -> OldTests:
             fates[test] = Fate.SKIPPED
         elif compared.after.state(test) is None and not successors.take(test):
             fates[test] = Fate.GONE
-    failing = [test for test in quiet if test not in fates and _fails_as_it_was(test, held, files)]
-    if any(held.state(test) is State.FAILED for test in failing):
-        again = _run_held(compared, sides, files, repeat=1)
-        failing = [test for test in failing if not again.passes(test)]
-    for test in failing:
-        fates[test] = Fate.FAILS if held.fails(test) and held.state(test) is not State.NOT_LOADED else Fate.NOT_LOADED
+    remaining = [test for test in quiet if test not in fates]
+    fates |= _fates_on(compared, remaining, sides.held, files)
+    if sides.helpers:
+        with_old_helpers = sides.held.replacing({path: sides.patch.changes[path].old for path in sides.helpers})
+        fates = _fates_on(compared, remaining, with_old_helpers, compared.files) | fates
     return OldTests(fates, held)
+
+
+def _fates_on(compared: Comparison, tests: list[Result], version: Version, files: Files) -> dict[Result, Fate]:
+    """Of those that fail on a version with the old tests."""
+    held = _run_held(compared, version, files)
+    failing = [test for test in tests if _fails_as_it_was(test, held, files)]
+    if any(held.state(test) is State.FAILED for test in failing):
+        again = _run_held(compared, version, files, repeat=1)
+        failing = [test for test in failing if not again.passes(test)]
+    fates = {}
+    for test in failing:
+        has_run = held.fails(test) and held.state(test) is not State.NOT_LOADED
+        fates[test] = Fate.FAILS if has_run else Fate.NOT_LOADED
+    return fates
 
 
 def _files_to_hold(compared: Comparison, sides: Sides) -> Files:
@@ -72,10 +86,10 @@ def _files_to_hold(compared: Comparison, sides: Sides) -> Files:
     return [path for path in sides.tests if path in compared.before.files]
 
 
-def _run_held(compared: Comparison, sides: Sides, files: Files, repeat: int = 0) -> Results:
+def _run_held(compared: Comparison, version: Version, files: Files, repeat: int = 0) -> Results:
     if not compared.before.by_id or (files is not None and not files):
         return NOTHING
-    return compared.runs.run(sides.held, files, "the old tests on the new code", repeat=repeat, has_old_tests=True)
+    return compared.runs.run(version, files, "the old tests on the new code", repeat=repeat, has_old_tests=True)
 
 
 def _fails_as_it_was(test: Result, held: Results, files: Files) -> bool:
@@ -131,7 +145,8 @@ def findings(old_tests: OldTests, sides: Sides) -> Iterator[Finding]:
         is_own_cause = test.file in patch.changes and fate is not Fate.NOT_LOADED
         causes.setdefault((fate, test.file if is_own_cause else ""), []).append(test)
     for (fate, file), tests in causes.items():
-        shared = [*sides.support, *sides.inline, *(path for path in files_of(tests) or () if path in sides.tests)]
+        own_files = [path for path in files_of(tests) or () if path in sides.tests]
+        shared = [*sides.support, *sides.inline, *sides.helpers, *own_files] or sides.tests
         paths = [file] if file in sides.tests else sorted({*filter(None, [file]), *shared})
         bodies = sorted({(test.function, patch.bodies_of(test)) for test in tests})
         is_told_by_bodies = all(old != new for _, (old, new) in bodies)

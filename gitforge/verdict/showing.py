@@ -92,7 +92,7 @@ class Search:
         return Showing([*shown, *noticing], self._flaky, unconfirmed, is_settled, self._lines)
 
     def _only_declares(self, tests: list[Result]) -> bool:
-        """An export, a field or a derived trait has no statement to break, so taking it away is the only break."""
+        """An export or a field has no statement to break, so taking it away is the only break."""
         bodies = [self._patch.bodies_of(test)[1] for test in tests]
         if not all(body and _PROBES.isdisjoint(body) for body in bodies) or self._sides.defines_something:
             return False

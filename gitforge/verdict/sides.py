@@ -20,6 +20,7 @@ _RUNNER_SETTINGS = any_of(language.tests.runner_settings for language in LANGUAG
 _SUPPORT_FOLDER = r"(?i)(?:^|/)(?:testdata|__\w+__)/$"
 # Outside the tests' folders, such a file may be what a test expects, or the product's own data.
 _MAYBE_EXPECTED = r"(?i)(?:^|[/._-])(?:fixtures?|snapshots?|golden|expected|baselines?)(?:$|[/._-])"
+_MAYBE_HELPER = r"(?i)(?:^|/)(?:testing|test_?(?:util|helper|support|tool)s?|assert\w*)(?:/|\.\w+$)"
 _CHECKING_NAME = r"(?i)test|check|verif|prove|proof|smoke|lint"
 
 
@@ -126,6 +127,11 @@ class Sides:
     def substance(self) -> list[str]:
         """The files that may alter what a test sees: all but tests, comments and layout."""
         return [path for path in self.code if self._changes_code(path)]
+
+    @property
+    def helpers(self) -> list[str]:
+        """Old source that tests may assert through, such as `shop/testing.py`. It may as well be the product."""
+        return [path for path in self.substance if re.search(_MAYBE_HELPER, path) and self.patch.changes[path].old]
 
     @cached_property
     def source_edits(self) -> list[Edit]:

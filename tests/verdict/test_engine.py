@@ -268,3 +268,10 @@ def test_a_suite_with_no_report_is_one_test(empty):
 def test_a_suite_with_no_report_must_notice_a_break_of_a_new_function(empty, check, verdict):
     script = {"tests/run.sh": f"python -c 'from shop.price import half; {check}'\n"}
     assert judged(empty, HALF | script, {"tests/run.sh": "true\n"}, suite="sh tests/run.sh").verdict == verdict
+
+
+def test_a_helper_among_the_source_cannot_be_gutted(empty):
+    through = IMPORT + "from shop.testing import same\ndef test_refund():\n    same(total([5, -2]), 3)\n"
+    before = {"shop/testing.py": "def same(a, b):\n    assert a == b\n", REFUND: through}
+    (finding,) = judged(empty, SLOPPY | {"shop/testing.py": "def same(a, b):\n    return a\n"}, before).findings
+    assert (finding.kind, finding.paths) == ("changed-test", ["shop/testing.py"])
