@@ -1,7 +1,6 @@
 """A change's files, and the tests that they hold."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
@@ -11,7 +10,7 @@ from gitforge.languages.results import Result
 from gitforge.model import bounds
 from gitforge.model.policy import Policy
 from gitforge.verdict.code import inline, test_bodies
-from gitforge.verdict.code.edit import Edit
+from gitforge.verdict.code.edit import Edit, hunks, lines_of
 from gitforge.verdict.versions import Tree, Version, content
 
 MOST_DIFF_LINES = 60
@@ -96,11 +95,17 @@ class Patch:
         return inline.graft(path, edit.new, edit.old) != edit.new
 
     def changed_lines(self, path: str) -> tuple[list[bytes], list[bytes]]:
-        """Those taken away and those added, wherever they stand. A rebase leaves them as they are."""
+        """Those taken away and those added, in their order and without their numbers, which a rebase would change."""
         edit = self.edit(path)
-        old = Counter(edit.old.split(b"\n"))
-        new = Counter(edit.new.split(b"\n"))
-        return sorted((old - new).elements()), sorted((new - old).elements())
+        old_lines = lines_of(edit.old)
+        new_lines = lines_of(edit.new)
+        changed = hunks(edit)
+        removed = [old_lines[number - 1] for hunk in changed for number in hunk.old]
+        added = [new_lines[number - 1] for hunk in changed for number in hunk.new]
+        entry = self.changes[path].new
+        if entry and not edit.new:  # a link or a submodule has no lines, and is known by its id
+            added.append(entry.oid.encode())
+        return removed, added
 
     def diff(self, paths: Iterable[str]) -> str:
         """For a person to read. Hunks that take a line away come first."""

@@ -159,3 +159,13 @@ def test_the_budget(repo, monkeypatch, ci, setting, given, seconds):
     if setting:
         repo.git("config", "forge.budget", setting)
     assert Workbench(SimpleNamespace(git=repo.store.git), None, None).budget(given) == seconds
+
+
+@pytest.mark.parametrize("change", ["printf 'b\\na\\n' >tests/steps", "ln -sfn elsewhere tests/link"])
+def test_a_sign_off_does_not_cover_reordered_lines_or_a_new_link(repo, change):
+    begin(repo, {"id": "U1", "title": "Steps", "covers": ["R1"], "manual": "read it"})
+    repo.sh("ln -s here tests/link")
+    repo.commit("Work", {"tests/steps": "a\nb\n"})
+    repo.forge("validate", "--sign-off", "U1")
+    repo.sh(f"{change} && git commit -qam Other")
+    assert kinds(repo.json("validate", code=1)) == ["manual"]
