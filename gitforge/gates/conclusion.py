@@ -67,8 +67,7 @@ def _problems(run: Run, work: Work, validated: Validated) -> Iterator[str]:
 def _unlinked(
     run: Run, units: Sequence[Unit], evidence: Mapping[str, Sequence[str]], shown: Sequence[str]
 ) -> Iterator[Finding]:
-    taken = {test for tests in evidence.values() for test in tests}
-    free = [test for test in shown if test not in taken]
+    free = links.unclaimed(shown, evidence)
     for requirement, tests in evidence.items():
         if tests:
             continue

@@ -73,6 +73,12 @@ def evidence(
     return own
 
 
+def unclaimed(shown: Sequence[str], owned: Mapping[str, Sequence[str]]) -> list[str]:
+    """The tests that show the change, and are no requirement's yet."""
+    taken = {test for tests in owned.values() for test in tests}
+    return [test for test in shown if test not in taken]
+
+
 def _by_own_proof(requirement: str, units: Sequence[Unit], by_proof: Mapping[str, Sequence[str]]) -> set[str]:
     """A command with a placeholder runs every unit's tests, so it is nobody's own."""
     tests: set[str] = set()

@@ -150,8 +150,7 @@ def _ask(case: Case, validated: Validated) -> Validated:
     """Each finding in turn, until the person declines one."""
     requirements = {requirement.id: requirement for requirement in case.run.contract.requirements}
     for waiting in validated.waiting:
-        taken = {test for tests in validated.evidence.values() for test in tests}
-        free = [test for test in validated.shown if test not in taken]
+        free = links.unclaimed(validated.shown, validated.evidence)
         if waiting.requirement and free and (tests := case.person.links(requirements[waiting.requirement], free)):
             case.run, validated = link(case.run, case.work, validated, waiting.requirement, tests)
         elif case.person.signs_off(waiting):
