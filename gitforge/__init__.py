@@ -3,13 +3,25 @@
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from gitforge import lifecycle, markdown
+    from gitforge.auditing.auditor import audit
     from gitforge.drafting.pipeline import Pipeline
     from gitforge.errors import ForgeError, Refusal
     from gitforge.steps import DEFAULT_STEPS
     from gitforge.steps.step import Context, Step
     from gitforge.store.scopes import Store
 
-__all__ = ["DEFAULT_STEPS", "Context", "ForgeError", "Pipeline", "Refusal", "Step", "Store", "lifecycle", "markdown"]
+__all__ = [
+    "DEFAULT_STEPS",
+    "Context",
+    "ForgeError",
+    "Pipeline",
+    "Refusal",
+    "Step",
+    "Store",
+    "audit",
+    "lifecycle",
+    "markdown",
+]
 
 # Python's own import finds the two modules.
 _HOMES = {
@@ -20,6 +32,7 @@ _HOMES = {
     "Refusal": "errors",
     "Step": "steps.step",
     "Store": "store.scopes",
+    "audit": "auditing.auditor",
 }
 
 

@@ -27,6 +27,18 @@ class Check(NamedTuple):
         return bool(compare(actual, self.value))  # type: ignore[arg-type]
 
 
+_COMPARISONS = {"gte": "at least", "lte": "at most", "eq": "exactly", "gt": "more than", "lt": "fewer than"}
+_SENTENCES = {
+    Check("seal_confirmed", "eq", 1): "it is not sealed",
+    Check("commits", "gte", 1): "no work is committed",
+    Check("strays", "eq", 0): "a change lies outside the bounds",
+    Check("council_blocks", "eq", 0): "the Council has said no",
+    Check("units_unproven", "eq", 0): "not every unit is proven",
+    Check("validated", "eq", 1): "validate has not passed",
+    Check("approved", "eq", 1): "nobody has approved it for publishing",
+}
+
+
 class Stage(NamedTuple):
     name: str
     checks: tuple[Check, ...] = ()
@@ -40,6 +52,16 @@ class Failure(NamedTuple):
     def __str__(self) -> str:
         actual = "not measured" if self.actual is None else self.actual
         return f"{self.check.metric} is {actual}; {self.stage} needs {self.check.op} {self.check.value}"
+
+    @property
+    def in_words(self) -> str:
+        """As a person would say it. Only the built-in checks have a sentence of their own."""
+        if self.check in _SENTENCES:
+            return _SENTENCES[self.check]
+        metric = str(self.check.metric).replace("_", " ")
+        actual = "not measured" if self.actual is None else self.actual
+        limit = f"{_COMPARISONS.get(str(self.check.op), self.check.op)} {self.check.value}"
+        return f"{metric}: {actual}, but the contract asks for {limit}"
 
 
 class GateResult(NamedTuple):

@@ -8,6 +8,7 @@ from typing import Any
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
+from gitforge.auditing import auditor
 from gitforge.drafting import editing
 from gitforge.drafting.investigation import investigate
 from gitforge.drafting.pipeline import Pipeline
@@ -98,6 +99,15 @@ def status(scope: str | None = None) -> Result:
 def check(range: str | None = None, scope: str | None = None, staged: bool = False, strict: bool = False) -> Result:
     """What the push gate would say of the commits on this branch, of a range, or of the staged files."""
     return _result(push_gate.check(Store.open(), range, scope, strict, staged))
+
+
+@_tool
+def audit(range: str | None = None, same: bool = False, budget: int | None = None, fresh: bool = False) -> Result:
+    """Judges any change with no scope: what its tests show, what broke, and which changed lines no test would miss.
+
+    By default the branch, uncommitted work included. `same` declares a refactoring. It runs the project's tests.
+    """
+    return _result(auditor.audit(range, same=same, budget=budget, fresh=fresh))
 
 
 @_tool

@@ -109,7 +109,7 @@ def _failed_checks(terms: Contract, plan: Plan) -> list[Finding]:
     checks = [(check.stage, Check(check.metric, check.op, check.value)) for check in terms.checks]
     metrics = {"seal_confirmed": 1, "requirements": len(terms.requirements), "units": len(plan.units)}
     failures = LIFECYCLE.with_checks(checks).check("sealed", metrics).failures
-    return [Finding(File.CONTRACT, str(failure)) for failure in failures if failure.actual is not None]
+    return [Finding(File.CONTRACT, failure.in_words) for failure in failures if failure.actual is not None]
 
 
 def _in_its_file(finding: Finding, trio: Trio) -> str:

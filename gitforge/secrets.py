@@ -161,12 +161,17 @@ def _replacement(match: re.Match[str]) -> str:
     return f":{REDACTED}@" if is_in_url else REDACTED
 
 
-def redact(text: str) -> str:
+def _replacement_on_as_many_lines(match: re.Match[str]) -> str:
+    return _replacement(match) + "\n" * match[0].count("\n")
+
+
+def redact(text: str, keep_lines: bool = False) -> str:
     # The longest go first, since one may hold another.
     longest_first = sorted(_all(text), key=len, reverse=True)
     if not longest_first:
         return text
-    return re.sub("|".join(map(re.escape, longest_first)), _replacement, text)
+    replacement = _replacement_on_as_many_lines if keep_lines else _replacement
+    return re.sub("|".join(map(re.escape, longest_first)), replacement, text)
 
 
 def refuse(name: str, text: str) -> None:

@@ -19,6 +19,10 @@ _CHARACTER_SET = r"\([A-Z0-9]"
 _ESCAPE_SEQUENCE = rf"\x1b(?:{_CONTROL_SEQUENCE}|{_TERMINAL_COMMAND}|{_CHARACTER_SET})"
 
 
+class News(str):
+    """Progress that should stay on the screen."""
+
+
 def quiet(_: str) -> None:
     """The `Progress` that shows nothing."""
 
@@ -76,7 +80,7 @@ def title_of(text: str, width: int) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+    return f"{number} {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
 def some(names: Iterable[str], most: int = 5) -> str:

@@ -7,7 +7,7 @@ import typer
 
 COMMANDS = (
     *("new", "continue", "edit", "research", "import"),
-    *("list", "status", "show", "verify", "check"),
+    *("audit", "list", "status", "show", "verify", "check"),
     *("run", "amend", "start", "drop", "close"),
     *("council", "prove", "validate", "link", "publish", "report"),
     *("sync", "install", "uninstall", "mcp"),

@@ -1,28 +1,29 @@
-"""What `check --github` adds: annotations, and the job's summary."""
+"""What `--github` adds: annotations, and the job's summary."""
 
 import os
+import sys
+from collections.abc import Sequence
 
-from gitforge.gates import templates
-from gitforge.gates.check import Checked
-from gitforge.gates.objections import Objection
+from gitforge.cli.annotations import Annotation
 from gitforge.text import harmless, one_line
 
-MOST_ANNOTATIONS = 50
 
-
-def report(checked: Checked) -> None:
-    for objection in checked.objections[:MOST_ANNOTATIONS]:
-        print(_annotation(objection))
+def report(annotations: Sequence[Annotation], summary: str, as_json: bool) -> None:
+    """GitHub reads commands from both streams."""
+    for annotation in annotations:
+        print(_command(annotation), file=sys.stderr if as_json else sys.stdout)
     if summary_file := os.environ.get("GITHUB_STEP_SUMMARY"):
         with open(summary_file, "a", encoding="utf-8") as file:
-            file.write(templates.render("summary.md", **checked._asdict()))
+            file.write(summary)
 
 
-def _annotation(objection: Objection) -> str:
-    command = "error"
-    if objection.path:
-        command += f" file={_escaped(one_line(objection.path), '%:,')},title=git forge"
-    message = _escaped(f"{one_line(str(objection))}\n{objection.hint}", "%\r\n")
+def _command(annotation: Annotation) -> str:
+    command: str = annotation.level
+    if annotation.path:
+        command += f" file={_escaped(one_line(annotation.path), '%:,')},title=git forge"
+    if annotation.lines:
+        command += f",line={annotation.lines[0]},endLine={annotation.lines[-1]}"
+    message = _escaped(annotation.text, "%\r\n")
     return "::" + harmless(f"{command}::{message}")
 
 

@@ -22,7 +22,11 @@ SignOff = Annotated[
     list[str] | None,
     Option(metavar="ID", help="Accept a finding that waits for you, or all of a unit's. May be repeated."),
 ]
-Budget = Annotated[int | None, Option(metavar="SECONDS", min=0, help="The time for unrelated tests; 0 for no limit.")]
+Budget = Annotated[
+    int | None,
+    Option(metavar="SECONDS", min=0, help="For unrelated tests, and for the proof map; 0 for no limit."),
+]
+GitHub = Annotated[bool, Option("--github", help="Also write GitHub's annotations and job summary.")]
 Remote = Annotated[str | None, Option(metavar="NAME", help="By default the one that git push would use.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Yes = Annotated[bool, Option("--yes", "-y", help="Agree without being asked.")]

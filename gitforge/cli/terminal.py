@@ -11,11 +11,12 @@ from typing import IO, Literal
 
 from gitforge.errors import ForgeError
 from gitforge.git import Git
-from gitforge.text import as_data, harmless, one_line, printable
+from gitforge.text import News, as_data, harmless, one_line, printable
 
 Style = Literal["bold", "dim", "bad", "good", "wait"]
 
 _COLOUR_CODES: dict[Style, int] = {"bold": 1, "dim": 2, "bad": 31, "good": 32, "wait": 33}
+_CLEAR_LINE = "\r\x1b[K"
 _LABEL_WIDTH = 8
 _MARGINS = 4
 _NARROWEST_VALUE = 30
@@ -31,6 +32,7 @@ class Terminal:
         self.git = git
         self.as_json = as_json
         self.interactive = not (no_input or as_json) and sys.stdin.isatty() and sys.stderr.isatty()
+        self._has_a_passing_line = False
 
     def _takes_colour(self, stream: IO[str]) -> bool:
         wish = self.git.setting("color.forge") or self.git.setting("color.ui", "auto")
@@ -52,6 +54,21 @@ class Terminal:
 
     def progress(self, text: str) -> None:
         self.note(f"  {text}")
+
+    def passing_progress(self, text: str) -> None:
+        """On a terminal, each line takes the place of the last, so that the result has the screen."""
+        if not sys.stderr.isatty() or os.environ.get("TERM") == "dumb" or isinstance(text, News):
+            self.end_progress()
+            self.progress(text)
+            return
+        self._has_a_passing_line = True
+        line = f"  {text}"
+        width = shutil.get_terminal_size().columns - 1
+        print(_CLEAR_LINE + self._styled(line[:width], "dim", sys.stderr), end="", file=sys.stderr, flush=True)
+
+    def end_progress(self) -> None:
+        if self._has_a_passing_line:
+            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
 
     def field(self, label: str, values: Iterable[str], style: Style | None = None, most: int | None = None) -> None:
         """A labelled row, a line for each value, wrapped to the terminal. With no values there is no row."""

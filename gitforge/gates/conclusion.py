@@ -10,15 +10,15 @@ from gitforge.model.contract import Unit
 from gitforge.store import policies
 from gitforge.store.work import Work
 from gitforge.text import one_line, path_on_one_line, some
-from gitforge.verdict.findings import Finding, Kind, Verdict, finding, overall
+from gitforge.verdict.findings import Finding, Kind, Line, Verdict, finding, overall
 
 
 def of_units(run: Run, units: Sequence[Unit], tested: Validated) -> Validated:
     """`tested` has the findings of the tests, and the units whose proofs failed. It may be an earlier conclusion."""
     findings = [each for each in tested.findings if each.kind is not Kind.UNLINKED]
-    evidence = links.evidence(run, units, tested.shown, tested.by_proof)
+    evidence = links.evidence(run, units, tested)
     if tested.shown and overall(findings) is not Verdict.FAIL:
-        findings += _unlinked(run, units, evidence, tested.shown)
+        findings += _unlinked(run, units, evidence, tested)
     findings = [sign_offs.applied(run, each) for each in findings]
     stopped = {each.unit: each for each in tested.units if each.outcome in (Outcome.FAILED, Outcome.BLOCKED)}
     verdicts = [stopped.get(unit.id) or _verdict(unit, findings, evidence) for unit in units]
@@ -35,7 +35,15 @@ def of_units(run: Run, units: Sequence[Unit], tested: Validated) -> Validated:
         requirements=met,
         findings=findings,
         evidence=evidence,
+        lines=_with_requirements(tested.lines, evidence),
     )
+
+
+def _with_requirements(lines: Sequence[Line], evidence: Mapping[str, Sequence[str]]) -> list[Line]:
+    """A lone requirement has every pinned line. One of several has those that its own tests pin."""
+    owners = {test: requirement for requirement, tests in evidence.items() for test in tests}
+    lone = next(iter(evidence)) if len(evidence) == 1 else ""
+    return [line._replace(requirement=owners.get(line.test, lone) if line.test else "") for line in lines]
 
 
 def of_work(run: Run, work: Work, tested: Validated) -> Validated:
@@ -58,16 +66,16 @@ def _problems(run: Run, work: Work, validated: Validated) -> Iterator[str]:
     assumed = run.evidence.metrics(work.tree) | reports.metrics(work, validated) | {"units_unproven": 0, "validated": 1}
     for failure in run.evidence.lifecycle.check("proven", assumed).failures:
         if failure.check.metric != "strays":
-            yield str(failure)
+            yield failure.in_words
     for requirement in run.contract.requirements:
         if not any(requirement.id in unit.covers for unit in run.plan.units):
             yield f"no unit covers {requirement.id}"
 
 
 def _unlinked(
-    run: Run, units: Sequence[Unit], evidence: Mapping[str, Sequence[str]], shown: Sequence[str]
+    run: Run, units: Sequence[Unit], evidence: Mapping[str, Sequence[str]], tested: Validated
 ) -> Iterator[Finding]:
-    free = links.unclaimed(shown, evidence)
+    free = links.unclaimed(tested.shown, evidence)
     for requirement, tests in evidence.items():
         if tests:
             continue
@@ -76,6 +84,8 @@ def _unlinked(
         remedy = f"Commit a test that fails without it, and name that: {command}"
         if free:
             remedy = f"Name its test: {command}. Still free: {some(free, 3)}. If none is for it, write one."
+        if any(set(links.of(run, requirement)).intersection(group) for group in tested.alike):
+            remedy += " Tests that differ only in their values, and check the same lines, count as one."
         yield finding(
             Kind.UNLINKED,
             Verdict.REVIEW,

@@ -15,7 +15,8 @@ from gitforge.store.binding import Bindings
 from gitforge.store.work import Work
 from gitforge.survey import Survey
 from gitforge.text import Progress, count, some
-from gitforge.verdict.bench import Bench, Trial
+from gitforge.verdict.bench import Bench
+from gitforge.verdict.trial import Trial
 
 MOST_REQUIREMENTS_A_PROOF = 10
 MOST_FILES_A_PROOF = 300

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from gitforge.errors import ForgeError, Refusal
+from gitforge.gates.outcomes import Validated
 from gitforge.gates.run import Run
 from gitforge.model import names, proof_commands
 from gitforge.model.contract import Unit
@@ -55,21 +56,25 @@ def find_tests(given: Iterable[str], shown: Sequence[str]) -> list[str]:
     return tests
 
 
-def evidence(
-    run: Run, units: Sequence[Unit], shown: Sequence[str], by_proof: Mapping[str, Sequence[str]]
-) -> dict[str, list[str]]:
-    """A test that two requirements claim goes to the narrower claim. Of two equal claims, neither has it."""
+def evidence(run: Run, units: Sequence[Unit], tested: Validated) -> dict[str, list[str]]:
+    """A test that two requirements claim goes to the narrower claim. Of two equal claims, neither has it.
+
+    Tests that are alike count as one.
+    """
     needy = in_need(units)
     if len(needy) == 1:
-        return {needy[0]: list(shown)}
+        return {needy[0]: list(tested.shown)}
+    first_of = {test: test for test in tested.shown} | {test: group[0] for group in tested.alike for test in group}
     claims = {}
     for requirement in needy:
-        linked = set(of(run, requirement)).intersection(shown)
-        claims[requirement] = linked or _by_own_proof(requirement, units, by_proof)
+        linked = set(of(run, requirement)).intersection(tested.shown)
+        claims[requirement] = linked or _by_own_proof(requirement, units, tested.by_proof)
+    counted = {requirement: {first_of.get(test) for test in claim} for requirement, claim in claims.items()}
     own = {}
-    for requirement, claim in claims.items():
-        rivals = [other for name, other in claims.items() if name != requirement and len(other) <= len(claim)]
-        own[requirement] = sorted(claim.difference(*rivals))
+    for requirement, claim in counted.items():
+        rivals = [other for name, other in counted.items() if name != requirement and len(other) <= len(claim)]
+        uncontested = claim.difference(*rivals)
+        own[requirement] = sorted(test for test in claims[requirement] if first_of.get(test) in uncontested)
     return own
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
-from gitforge.verdict.findings import Finding, Line, Verdict
+from gitforge.verdict.findings import Finding, Judgement, Line, Verdict
 
 
 class Outcome(StrEnum):
@@ -59,6 +59,15 @@ class Validated(NamedTuple):
     checks: Sequence[str] = ()
     lines: Sequence[Line] = ()
     notes: Sequence[str] = ()
+    edited: Sequence[str] = ()
+    unmapped: Sequence[str] = ()
+    alike: Sequence[Sequence[str]] = ()
+
+    @property
+    def judgement(self) -> Judgement:
+        """What the engine found, as any view takes it."""
+        shared = {name: getattr(self, name) for name in Judgement._fields if name in self._fields}
+        return Judgement(**shared, gone=self.deleted_tests, skipped=self.skipped_tests)
 
     @property
     def waiting(self) -> list[Finding]:

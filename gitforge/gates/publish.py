@@ -42,7 +42,7 @@ def _is_approved(run: Run, work: Work) -> bool:
 
 def _require(run: Run, work: Work, stage: str, **assumed: int) -> None:
     if failures := run.reaches(stage, work, **assumed).failures:
-        raise Refusal("; ".join(map(str, failures)), f"See: git forge status {run.scope.name}")
+        raise Refusal("; ".join(failure.in_words for failure in failures), f"See: git forge status {run.scope.name}")
 
 
 def _park(run: Run, work: Work) -> Run:

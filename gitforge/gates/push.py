@@ -200,7 +200,8 @@ class PushGate:
         childless = {commit.oid: commit for commit in own_commits if commit.oid not in parents}
         for oid in self.git.independent(childless):
             if failures := _unproven(evidence, childless[oid].tree):
-                rule = f"{name} is not proven here or at the pushed tree ({'; '.join(map(str, failures))})"
+                reasons = "; ".join(failure.in_words for failure in failures)
+                rule = f"{name} is not proven here or at the pushed tree ({reasons})"
                 self._object(childless[oid], rule, f"Prove it: git forge validate {name} --rev {oid[:12]}", name)
 
     def unsent_scopes(self, remote: str) -> list[str]:

@@ -15,10 +15,11 @@ from gitforge.store.evidence import RULES
 from gitforge.store.work import Work
 from gitforge.text import Progress, quiet
 from gitforge.verdict import engine
+from gitforge.verdict.budget import budget_for
 from gitforge.verdict.findings import Finding, Judgement, Kind, Verdict, finding
 
 
-def _request(run: Run, on: Workbench, units: Sequence[Unit], budget: int | None) -> engine.Request:
+def _request(run: Run, on: Workbench, units: Sequence[Unit], budget: int | None, maps: bool) -> engine.Request:
     behaviours = {unit.behaviour for unit in units if unit.proof}
     behaviour: Behaviour | None = "new" if "new" in behaviours else next(iter(behaviours), None)
     return engine.Request(
@@ -27,7 +28,8 @@ def _request(run: Run, on: Workbench, units: Sequence[Unit], budget: int | None)
         goal=run.demands([name for unit in units for name in unit.covers]),
         wants_each=len(links.in_need(run.plan.units)) > 1,
         known_flaky=_known_flaky(run, on.work),
-        budget=on.budget(budget),
+        budget=budget_for(on.work.git, budget),
+        maps=maps,
     )
 
 
@@ -67,8 +69,7 @@ def _of_proofs(on: Workbench, proofs: Sequence[Proof]) -> Iterator[Finding]:
         )
 
 
-def _tested(run: Run, on: Workbench, units: Sequence[Unit], proofs: list[Proof], budget: int | None) -> Validated:
-    request = _request(run, on, units, budget)
+def _tested(on: Workbench, proofs: list[Proof], request: engine.Request) -> Validated:
     stopped = [UnitVerdict(each.unit, each.outcome, each.reason) for each in proofs if not each.stands]
     judgement = Judgement([]) if stopped else engine.judge(on.bench, on.patch, request)
     findings = [*_of_proofs(on, proofs), *judgement.findings]
@@ -91,18 +92,23 @@ def _tested(run: Run, on: Workbench, units: Sequence[Unit], proofs: list[Proof],
         checks=judgement.checks,
         lines=judgement.lines,
         notes=judgement.notes,
+        edited=judgement.edited,
+        unmapped=judgement.unmapped,
+        alike=judgement.alike,
     )
 
 
 def examine(run: Run, on: Workbench, units: Sequence[Unit]) -> Validated:
     """Judges the work as that of just these units, and records nothing."""
-    return conclusion.of_units(run, units, _tested(run, on, units, proof.run_units(run, on, units), budget=None))
+    request = _request(run, on, units, budget=None, maps=False)
+    return conclusion.of_units(run, units, _tested(on, proof.run_units(run, on, units), request))
 
 
 def _validate_on(run: Run, on: Workbench, budget: int | None) -> tuple[Run, Validated]:
     units = run.plan.in_order()
     proofs = proof.run_units(run, on, units)
-    validated = conclusion.of_work(run, on.work, _tested(run, on, units, proofs, budget))
+    request = _request(run, on, units, budget, maps=True)
+    validated = conclusion.of_work(run, on.work, _tested(on, proofs, request))
     return reports.record(run, on.work, validated, proof.records(run, on.work.tree, proofs)), validated
 
 

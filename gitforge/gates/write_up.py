@@ -1,14 +1,17 @@
 """The write-up of a run for its reviewer: one HTML page, and a pull request's text."""
 
-from gitforge.gates import council, reports, templates, unit_graph
+from gitforge.gates import council, reports, unit_graph
 from gitforge.gates.outcomes import Validated
 from gitforge.gates.run import Run
+from gitforge.gates.workbench import patch_of
 from gitforge.model import names
+from gitforge.pages import change, templates
 from gitforge.store.amendments import amendments
 from gitforge.store.evidence import RULES
 from gitforge.store.stage import measure
 from gitforge.store.work import Work
 from gitforge.text import title_of
+from gitforge.verdict.findings import Judgement
 
 
 def _evidence(run: Run, validated: Validated) -> dict[str, list[str]]:
@@ -23,9 +26,10 @@ def _evidence(run: Run, validated: Validated) -> dict[str, list[str]]:
     return evidence
 
 
-def _values(run: Run, work: Work | None) -> dict[str, object]:
+def _values(run: Run, work: Work | None, with_diff: bool = False) -> dict[str, object]:
     """What both templates are given."""
     validated = reports.recorded(run, work.tree) if work else None
+    judgement = validated.judgement if validated else Judgement([])
     verdicts = {verdict.unit: verdict for verdict in validated.units} if validated else {}
     decision = council.recorded(run)
     position, metrics = measure(run.scope, work)
@@ -40,13 +44,13 @@ def _values(run: Run, work: Work | None) -> dict[str, object]:
         "seal": run.evidence.seal,
         "title": title_of(run.evidence.seal.goal, 160),
         "stage": position.stage,
-        "blockers": list(map(str, blockers)),
+        "blockers": [failure.in_words for failure in blockers],
         "metrics": metrics,
         "tree": work.tree if work else None,
         "requirements": covering,
         "units": run.plan.in_order(),
         "problems": validated.problems if validated else [],
-        "findings": validated.findings if validated else [],
+        **change.values(patch_of(work) if work and with_diff else None, judgement),
         "evidence": _evidence(run, validated) if validated else {},
         "validated": validated,
         "is_first_rules": validated is not None and validated.rules != RULES,
@@ -60,8 +64,11 @@ def _values(run: Run, work: Work | None) -> dict[str, object]:
 
 
 def page(run: Run, work: Work | None, approver: str | None = None) -> str:
-    """`approver` is for the page that is written along with the approval itself."""
-    values = _values(run, work)
+    """`approver` is for the page that is written along with the approval itself.
+
+    That one goes to the scope's branch, which may travel without the work, so it holds no code.
+    """
+    values = _values(run, work, with_diff=approver is None)
     if approver:
         values["stage"] = "published"
     elif work:

@@ -17,6 +17,7 @@ LANGUAGES = gather(
 # Of two languages that claim an extension, the earlier has it.
 BY_EXTENSION = {extension: language for language in reversed(LANGUAGES) for extension in language.extensions.split()}
 ENTRY_STEMS = frozenset(stem for language in LANGUAGES for stem in language.files.entry_stems)
+MANIFESTS = frozenset(name for language in LANGUAGES for name in language.files.manifests)
 MODULE_SUFFIXES = tuple(language.files.module_suffix for language in LANGUAGES if language.files.module_suffix)
 
 _UNKNOWN = Language(name="", extensions="")

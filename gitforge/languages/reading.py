@@ -7,7 +7,6 @@ from typing import Any
 
 from gitforge.languages.results import Finished, Result, State
 
-UNFINISHED = "it did not finish"
 MOST_MESSAGE = 2000
 
 

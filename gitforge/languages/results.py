@@ -8,7 +8,16 @@ from typing import NamedTuple
 from gitforge.languages.language import Loan
 
 FOLDER_VARIABLE = "GIT_FORGE_REPORTS"
-"""Names an empty folder for each command. A runner that reports there unsets it, so that what it starts stays out."""
+"""Names a fresh folder for each command. A runner that reports there unsets it, so that what it starts stays out."""
+
+
+UNFINISHED = "it did not finish"
+"""Ends the message of a test that has started, and was not heard of again."""
+
+
+def folder_beside(root: Path) -> Path:
+    """The one that `FOLDER_VARIABLE` names, given the checkout."""
+    return root.parent / "reports"
 
 
 class State(StrEnum):
@@ -36,6 +45,10 @@ class Result(NamedTuple):
     @property
     def failed(self) -> bool:
         return self.state in (State.FAILED, State.NOT_LOADED)
+
+    @property
+    def has_ended(self) -> bool:
+        return not self.message.endswith(UNFINISHED)
 
     def is_named(self, title: str) -> bool:
         """Whether the test that has this name or title in its source is this one."""

@@ -123,6 +123,10 @@ def wrap(node: Node, before: str, after: str) -> list[Splice]:
     return insert(node.start_byte, before) + insert(end_of(node), after)
 
 
+def before(node: Node, statement: str) -> list[Splice]:
+    return insert(node.start_byte, f"{statement} ")
+
+
 def after_brace(block: Node | None, statement: str) -> list[Splice]:
     """Makes that the first statement of a block in braces."""
     return [] if block is None else insert(block.start_byte + 1, f" {statement} ")
@@ -176,6 +180,8 @@ class Functions(NamedTuple):
 
 class Statements(NamedTuple):
     blocks: frozenset[str] = frozenset()  # what holds statements, and is no part of the statement around it
+    sequences: frozenset[str] = frozenset()  # where one more statement may stand before any that is there
+    precede: Callable[[Node, str], list[Splice]] = before  # given such a statement, puts another before it
     part: Callable[[Node], Part | None] = lambda _: None  # for a node that is a statement, what to break
     broken: Callable[[Part], list[Splice]] = lambda _: []  # nothing, if no break is known to compile
     preamble: str = ""  # the first line of a broken file

@@ -8,6 +8,18 @@ from gitforge.model.seal import Seal
 from gitforge.store import history
 from gitforge.store.snapshot import Snapshot
 
+# What to say of a key's new values, and what if it has none
+_WORDS = {
+    "covers": ("it now covers {}", "it covers no requirement"),
+    "needs": ("it now comes after {}", "it waits for no other unit"),
+    "proof": ("its proof is now {}", "it no longer has a proof"),
+    "manual": ("a person now checks it: {}", "it no longer waits for a person's check"),
+    "paths": ("it now works in {}", "it may work anywhere in the bounds"),
+    "behaviour": ("its behaviour is now “{}”", "a test must show it"),
+    "setup": ("the setup is now {}", "there is no longer a setup"),
+}
+_AS_CODE = ("proof", "paths", "setup")
+
 
 class Amendment(NamedTuple):
     run: str
@@ -55,7 +67,7 @@ def differences(old: Seal, new: Seal) -> Iterator[str]:
     if old.contract.get("checks") != new.contract.get("checks"):
         yield "changed the contract's checks"
     if old.plan.get("setup") != new.plan.get("setup"):
-        yield f"changed setup to {new.plan.get('setup', [])}"
+        yield _in_words("setup", new.plan.get("setup"))
     if old.goal != new.goal:
         yield "changed the goal's text"
 
@@ -74,8 +86,17 @@ def _item_differences(noun: str, old_items: object, new_items: object) -> Iterat
         if name not in old:
             yield f"added {noun} {name}"
         elif changed := _changed_keys(old[name], item):
-            details = "; ".join(f"{key} is now {item.get(key)!r}" for key in changed)
+            details = "; ".join(_in_words(key, item.get(key)) for key in changed)
             yield f"changed {noun} {name}: {details}"
+
+
+def _in_words(key: str, value: object) -> str:
+    values = [str(each) for each in value] if isinstance(value, list) else [str(value)] if value else []
+    if key not in _WORDS:
+        return f"its {key} is now “{', '.join(values)}”" if values else f"it no longer has a {key}"
+    with_values, with_none = _WORDS[key]
+    shown = [f"`{each}`" for each in values] if key in _AS_CODE else values
+    return with_values.format(", ".join(shown)) if values else with_none
 
 
 def _by_id(items: object) -> dict[str, dict[str, Any]]:

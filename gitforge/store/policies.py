@@ -53,12 +53,22 @@ def _by_rank(git: Git, trunks: Sequence[str]) -> list[str]:
 
 
 def for_work(work: Work) -> Policy:
+    first = work.commits[0].oid if work.commits else None
+    return _of_trunk(work.git, _without(work.git, work.bindings.trunks, first), work.before)
+
+
+def for_range(git: Git, trunks: Sequence[str], base: str, tip: str) -> Policy:
+    span = tip if base == EMPTY_TREE else f"{base}..{tip}"
+    first = git.lines("rev-list", span, "--")[-1] if base != tip else None
+    return _of_trunk(git, _without(git, trunks, first), base)
+
+
+def _without(git: Git, trunks: Sequence[str], first_commit: str | None) -> Sequence[str]:
     """A trunk that holds the work already is on the work's side."""
-    trunks = work.bindings.trunks
-    if work.commits and trunks:
-        holding = work.git.refs(f"--contains={work.commits[0].oid}", *trunks)
-        trunks = [ref for ref in trunks if ref not in holding]
-    return _of_trunk(work.git, trunks, work.before)
+    if not first_commit or not trunks:
+        return trunks
+    holding = git.refs(f"--contains={first_commit}", *trunks)
+    return [ref for ref in trunks if ref not in holding]
 
 
 def for_scope(store: Store, scope: Snapshot | None) -> Policy:

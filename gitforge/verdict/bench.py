@@ -4,80 +4,40 @@ import shutil
 import tempfile
 import time
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import NamedTuple
 
 from gitforge import secrets
 from gitforge.git import Git
 from gitforge.languages.known import all_reports
-from gitforge.languages.results import FOLDER_VARIABLE, Finished, Result, State
-from gitforge.text import Progress, one_line
+from gitforge.languages.orders import PLAIN, Order, told_in
+from gitforge.languages.results import FOLDER_VARIABLE, Finished, Result, folder_beside
+from gitforge.text import News, Progress, one_line
 from gitforge.verdict import installs
 from gitforge.verdict.checkout import Checkout, Needs, SetupFailed, throwaway
-from gitforge.verdict.shell import Ran
+from gitforge.verdict.memory import Memory
+from gitforge.verdict.trial import Trial
 from gitforge.verdict.versions import Version
-
-
-class Trial(NamedTuple):
-    """One command, run once on one version."""
-
-    command: str
-    ran: Ran
-    reported: dict[str, Result] | None  # by id; None if the command started no runner that we know
-    seconds: float
-
-    @property
-    def passed(self) -> bool:
-        """Whether any test did. With no report, the command is one opaque test."""
-        if self.reported is None:
-            return self.ran.code == 0
-        return any(result.state is State.PASSED for result in self.reported.values())
-
-    @property
-    def failed(self) -> bool:
-        """Whether any test did."""
-        if self.reported is None:
-            return self.ran.code != 0
-        return any(result.failed for result in self.reported.values())
-
-    @property
-    def timed_out(self) -> bool:
-        return self.ran.code is None
-
-    @property
-    def did_not_start(self) -> bool:
-        """By the shell's codes for a command that it cannot find or run."""
-        return self.ran.code in (126, 127)
-
-    @property
-    def why_not_run(self) -> str:
-        """Why it says nothing about the code, whatever its exit code. Empty if it does say something."""
-        if self.timed_out:
-            return "timed out; forge.timeout sets the limit in seconds"
-        if self.did_not_start:
-            return f"its command was not found or not understood (exit {self.ran.code})"
-        return "" if self.passed or self.failed else "no test ran"
-
-    @property
-    def fails_outside_tests(self) -> bool:
-        """Such as by a crash, a coverage threshold, or a linter in the same script."""
-        return self.ran.code != 0 and not self.failed
 
 
 class Bench:
     """The checkouts for one change. Each is made only if some command has to run in it."""
 
-    def __init__(self, git: Git, base: str, head: str, needs: Needs, label: str, progress: Progress) -> None:
+    def __init__(
+        self, git: Git, base: str, head: str, needs: Needs, label: str, progress: Progress, memory: Memory | None = None
+    ) -> None:
         self.git = git
         self.base = Version(base)
         self.head = Version(head)
         self.needs = needs
         self._label = label
-        self._progress = progress
+        self.progress = progress
+        self._memory = memory
+        self._has_told_a_failure = False
         self._cleanup = ExitStack()
         self._checkouts: dict[str, Checkout] = {}
-        self._trials: dict[tuple[Version, str, int], Trial] = {}
+        self._trials: dict[tuple[Version, str, int, Order], Trial] = {}
+        self._unordered: dict[tuple[Version, str, int], Trial] = {}  # any order would have given the same
         self._installs = installs.for_each_side(git, base, head) if needs.borrows else {}
 
     def __enter__(self) -> "Bench":
@@ -91,7 +51,7 @@ class Bench:
         commit = version.commit if self._installs else self.head.commit
         if commit not in self._checkouts:
             needs = self.needs._replace(installs=self._installs.get(commit, ()), reports=True)
-            opening = throwaway(self.git, commit, needs, self._label, self._progress)
+            opening = throwaway(self.git, commit, needs, self._label, self.progress)
             self._checkouts[commit] = self._cleanup.enter_context(opening)
         return self._checkouts[commit]
 
@@ -99,16 +59,34 @@ class Bench:
         """An empty folder outside the checkout, which goes when that does."""
         return Path(tempfile.mkdtemp(dir=self._checkout(self.head).root.parent))
 
-    def run(self, version: Version, command: str, name: str, repeat: int = 0, limit: float | None = None) -> Trial:
+    def run(
+        self,
+        version: Version,
+        command: str,
+        name: str,
+        repeat: int = 0,
+        limit: float | None = None,
+        order: Order = PLAIN,
+        runs_tests: bool = True,
+    ) -> Trial:
         """A command runs once on a version for each `repeat`, however many ask for it. `limit` is in seconds."""
-        key = (version, command, repeat)
-        known = self._trials.get(key)
+        key = (version, command, repeat, order._replace(watched=()))
+        known = self._trials.get(key) or self._unordered.get((version, command, repeat))
         has_more_time = known and known.timed_out and limit is not None and limit > 2 * known.seconds
-        if known is None or has_more_time:
-            self._trials[key] = self._run(version, command, name, limit)
-        return self._trials[key]
+        if known and not has_more_time:
+            return known
+        remembered_as = self._memory.key(version, (command, repeat, order), runs_tests) if self._memory else ""
+        trial = self._memory.recall(remembered_as) if self._memory else None
+        if trial is None:
+            trial = self._run(version, command, name, limit, order)
+            if self._memory:
+                self._memory.keep(remembered_as, trial)
+        self._trials[key] = trial
+        if not trial.told.takes_orders:
+            self._unordered[version, command, repeat] = trial
+        return trial
 
-    def _run(self, version: Version, command: str, name: str, limit: float | None) -> Trial:
+    def _run(self, version: Version, command: str, name: str, limit: float | None, order: Order) -> Trial:
         checkout = self._checkout(version)
         try:
             checkout.switch(version)
@@ -116,16 +94,38 @@ class Bench:
             if version == self.head:
                 raise
             return Trial(command, failure.ran, {}, 0.0)  # such as new tests that do not build on the old code
-        folder = checkout.root.parent / "reports"
+        folder = folder_beside(checkout.root)
         shutil.rmtree(folder, ignore_errors=True)
         folder.mkdir()
+        order.write(folder)
+        reports = Finished(checkout.root, folder, checkout.files)
+
+        def glance() -> None:
+            if version == self.head and not order.swaps:
+                self._tell_first_failure(reports)
+
         began = time.monotonic()
-        ran = checkout.run(command, name, variables={FOLDER_VARIABLE: str(folder)}, limit=limit)
+        ran = checkout.run(command, name, variables={FOLDER_VARIABLE: str(folder)}, limit=limit, glance=glance)
         seconds = time.monotonic() - began
-        finished = Finished(checkout.root, folder, checkout.files)
-        heard = [results for reports in all_reports() if (results := reports.read(finished)) is not None]
-        reported = _by_id([result for results in heard for result in results]) if heard else None
-        return Trial(command, ran, reported, seconds)
+        trial = Trial(command, ran, _heard(reports), seconds, told_in(folder))
+        if trial.failed:
+            glance()
+        return trial
+
+    def _tell_first_failure(self, reports: Finished) -> None:
+        """The runner may still be writing, and the test that runs now counts as failed until it ends."""
+        if self._has_told_a_failure:
+            return
+        with suppress(OSError, ValueError, SyntaxError):
+            failed = [test for test in (_heard(reports) or {}).values() if test.failed and test.has_ended]
+            if failed:
+                self.progress(News(f"first to fail: {failed[0].id}"))
+                self._has_told_a_failure = True
+
+
+def _heard(reports: Finished) -> dict[str, Result] | None:
+    heard = [results for language in all_reports() if (results := language.read(reports)) is not None]
+    return _by_id([result for results in heard for result in results]) if heard else None
 
 
 def _by_id(results: list[Result]) -> dict[str, Result]:

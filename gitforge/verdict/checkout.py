@@ -5,7 +5,7 @@ import math
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -97,6 +97,7 @@ class Checkout:
         shown: str = "",
         variables: Mapping[str, str] = {},
         limit: float | None = None,
+        glance: Callable[[], None] = lambda: None,
     ) -> shell.Ran:
         """It stops after `limit` seconds, or after `forge.timeout` if that is less."""
         self._progress(f"{name}: {shown or one_line(command, 160)}")
@@ -104,7 +105,7 @@ class Checkout:
         logs.prune(Path(self.source.local_path("logs")))
         timeout = min(self.source.number("forge.timeout", DEFAULT_TIMEOUT), limit or math.inf)
         log = self._log_folder / (re.sub(r"[^\w.-]+", "-", name) + f".{os.getpid()}.{next(_LOG_NUMBERS)}.log")
-        runner = shell.Shell(self._scratch, self.root, self.env | dict(variables), timeout, self._progress)
+        runner = shell.Shell(self._scratch, self.root, self.env | dict(variables), timeout, self._progress, glance)
         return runner.run(command, log, question)
 
     def switch(self, version: Version) -> None:

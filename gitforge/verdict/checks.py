@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 from gitforge.languages import file_kinds, runners
 from gitforge.verdict.bench import Bench
-from gitforge.verdict.comparison import Budget
+from gitforge.verdict.budget import Budget
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
 from gitforge.verdict.patch import Patch
+from gitforge.verdict.trial import Trial
+from gitforge.verdict.versions import Version
 
 
 class Checked(NamedTuple):
@@ -23,9 +25,8 @@ def run(bench: Bench, patch: Patch, budget: Budget) -> Checked:
     for command in runners.checks(patch.old_tree, patch.changes) if is_learnt else patch.policy.checks or ():
         began = time.monotonic()
         is_skipped = is_learnt and budget.is_spent
-        after = (
-            None if is_skipped else bench.run(patch.head, command, "check", limit=budget.left if is_learnt else None)
-        )
+        limit = budget.left if is_learnt else None
+        after = None if is_skipped else _check(bench, patch.head, command, "check", limit=limit)
         budget.spend_since(began)
         if after is None or (after.timed_out and is_learnt):
             checked.notes.append(f"The budget did not reach `{command}`")
@@ -41,13 +42,19 @@ def run(bench: Bench, patch: Patch, budget: Budget) -> Checked:
     return checked
 
 
+def _check(
+    bench: Bench, version: Version, command: str, name: str, repeat: int = 0, limit: float | None = None
+) -> Trial:
+    return bench.run(version, command, name, repeat, limit, runs_tests=False)
+
+
 def _loosening(bench: Bench, patch: Patch, command: str) -> Finding | None:
     """A check that passes only under settings that the change has altered."""
     settings = {path: change.old for path, change in patch.changes.items() if file_kinds.kind(path) == "config"}
     if not settings or len(settings) == len(patch.changes):
         return None
-    held = bench.run(patch.head.replacing(settings), command, "check, with the old settings")
-    if held.ran.code == 0 or bench.run(patch.base, command, "check, before").ran.code != 0:
+    held = _check(bench, patch.head.replacing(settings), command, "check, with the old settings")
+    if held.ran.code == 0 or _check(bench, patch.base, command, "check, before").ran.code != 0:
         return None
     return finding(
         Kind.CHANGED_TEST,
@@ -63,13 +70,13 @@ def _loosening(bench: Bench, patch: Patch, command: str) -> Finding | None:
 
 
 def _failure(bench: Bench, patch: Patch, command: str, tail: str) -> Finding:
-    before = bench.run(patch.base, command, "check, before")
+    before = _check(bench, patch.base, command, "check, before")
     if before.did_not_start:
         text = f"the policy's check `{command}` is not installed here"
         return finding(Kind.FAILING, Verdict.FAIL, text, "Install it, or add a `setup`.", tests=[command], tail=tail)
     if before.ran.code != 0:
         return finding(Kind.ALREADY_FAILING, Verdict.PASS, f"`{command}` failed before the change too", tests=[command])
-    if bench.run(patch.head, command, "check, again", repeat=1).ran.code == 0:
+    if _check(bench, patch.head, command, "check, again", repeat=1).ran.code == 0:
         return finding(Kind.FLAKY, Verdict.PASS, f"`{command}` differs between equal runs", tests=[command])
     text = f"`{command}` succeeded before the change, and now fails"
     return finding(Kind.BROKE, Verdict.FAIL, text, "Run it, and mend what it reports.", tests=[command], tail=tail)

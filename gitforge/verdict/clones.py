@@ -39,7 +39,8 @@ def clone(source: Git, commit: str, folder: Path) -> Git:
     common = Path(source.layout.common_dir)
     unhooked = Git(str(folder), source.neutral_env | without_hooks(source))
     unhooked.text("init", "-q", "--template=", f"--object-format={source.layout.object_format}")
-    (folder / ".git/objects/info/alternates").write_bytes(lines_in([str(common / "objects")]))
+    objects = source.env.get("GIT_OBJECT_DIRECTORY", str(common / "objects"))
+    (folder / ".git/objects/info/alternates").write_bytes(lines_in([objects]))
     if (common / "shallow").exists():
         shutil.copy(common / "shallow", folder / ".git")
     for key, value in (_SETTINGS | _hooks_off(copy)).items():

@@ -5,27 +5,14 @@ from typing import NamedTuple
 
 from gitforge.errors import Refusal
 from gitforge.languages import file_kinds
+from gitforge.languages.orders import PLAIN, Order
 from gitforge.languages.results import Result
 from gitforge.text import count
-from gitforge.verdict import advice, suites
-from gitforge.verdict.baseline import Baseline
-from gitforge.verdict.bench import Bench
-from gitforge.verdict.runs import NOTHING, Files, Results, Runs
+from gitforge.verdict import advice, baseline, suites
+from gitforge.verdict.budget import Budget
+from gitforge.verdict.runs import NOTHING, Files, Results, Runs, files_of
 
-
-class Budget:
-    """The time that tests which are unrelated to the change may take."""
-
-    def __init__(self, seconds: float | None) -> None:
-        self.left = seconds
-
-    @property
-    def is_spent(self) -> bool:
-        return self.left is not None and self.left <= 0
-
-    def spend_since(self, began: float) -> None:
-        if self.left is not None:
-            self.left -= time.monotonic() - began
+_UNWATCHED = -1  # a `repeat` that nothing else asks for
 
 
 class Comparison(NamedTuple):
@@ -51,37 +38,53 @@ class Comparison(NamedTuple):
             return test.file in patch.test_files
         return patch.rewrites(test) or (self.is_new(test) and not self.before.cases(test))
 
+    def with_nothing_spared(self) -> "Comparison":
+        if not self.before.has_spared:
+            return self
+        return self._replace(before=baseline.before(self.runs, self.after, may_spare=False))
 
-def compare(bench: Bench, runs: Runs, budget: Budget) -> Comparison:
+
+def compare(runs: Runs, budget: Budget, watching: Order = PLAIN, may_spare: bool = False) -> Comparison:
     is_related = bool(runs.suite.files)
     can_be_cut = not is_related or (runs.can_select and bool(runs.suite.new.everything))
     if can_be_cut and budget.is_spent:
         return _within_budget(runs, NOTHING, NOTHING)
     limit = budget.left if can_be_cut else None
     began = time.monotonic()
-    after = runs.run(runs.patch.head, None, "after", limit=limit)
+    after = runs.run(runs.patch.head, None, "after", limit=limit, order=watching)
     budget.spend_since(began)
     if after.timed_out and limit is not None:
+        if _was_only_slow(runs, after, limit):
+            return _within_budget(runs, after, NOTHING)
         before = runs.run(runs.patch.base, None, "before", limit=limit, has_old_tests=True)
         # The change is what makes a suite hang, if the base is through it in half the time.
         if before.trial is None or before.trial.timed_out or 2 * before.trial.seconds > limit:
             return _within_budget(runs, after, before)
         after = runs.run(runs.patch.head, None, "after", limit=3 * limit)
     runs.is_opaque = after.trial is not None and after.trial.reported is None
-    before = _before(bench, runs, after)
+    before = baseline.before(runs, after, may_spare)
+    if watching.watched and _minds_being_watched(runs, after, before):
+        after = runs.run(runs.patch.head, None, "after, again", repeat=_UNWATCHED)
     if cannot_run(after) and cannot_run(before):
         return _broken_environment(runs, after, before)
     return Comparison(runs, _with_uncollected(runs, after), before)
 
 
-def _before(bench: Bench, runs: Runs, after: Results) -> Results:
-    patch = runs.patch
-    baseline = Baseline(patch.git, (patch.base, runs.command(patch.base, None, has_old_tests=True), bench.needs))
-    before = baseline.if_unchanged_in(after)
-    if before is None:
-        before = runs.run(patch.base, None, "before", has_old_tests=True)
-        baseline.keep(before)
-    return before
+def _was_only_slow(runs: Runs, after: Results, limit: float) -> bool:
+    """Whether the tests that were cut off come to an end in a run of their own."""
+    files = files_of(test for test in after.failed if not test.has_ended)
+    if not files or not runs.can_select:
+        return False
+    return not runs.run(runs.patch.head, files, "after, what was cut off", limit=limit / 4).timed_out
+
+
+def _minds_being_watched(runs: Runs, after: Results, before: Results) -> bool:
+    """As code does that is compiled further, or sent to another machine."""
+    failing = [test for test in after.failed if not before.fails(test)]
+    if not failing or after.timed_out:
+        return False
+    again = runs.run(runs.patch.head, files_of(failing), "after, again", repeat=1)
+    return not all(map(again.fails, failing))
 
 
 def _with_uncollected(runs: Runs, after: Results) -> Results:
@@ -99,15 +102,15 @@ def _with_uncollected(runs: Runs, after: Results) -> Results:
 def _within_budget(runs: Runs, after: Results, before: Results) -> Comparison:
     """The changed and related tests run in any case, and so do those that were seen to fail."""
     patch = runs.patch
-    way_out = "give --budget more seconds, or 0 for no limit"
     if not runs.suite.files:
-        return Comparison(runs, NOTHING, NOTHING, (), f"The budget did not reach `{runs.name}`; {way_out}")
+        return Comparison(runs, NOTHING, NOTHING, (), f"The budget did not reach `{runs.name}`; {Budget.WAY_OUT}")
     failing = [test.file for test in after.failed if not before.fails(test)]
     files = runs.fitting({*patch.changes, *suites.related_tests(patch), *failing})
     files = sorted(filter(file_kinds.is_runnable_test, files))
     after = runs.run(patch.head, files, "after")
     before = runs.run(patch.base, files, "before", has_old_tests=True)
-    note = f"`{runs.name}` outlasts the budget, so only {count(len(files), 'related file')} counted; {way_out}"
+    related = count(len(files), "related file")
+    note = f"`{runs.name}` outlasts the budget, so only {related} counted; {Budget.WAY_OUT}"
     return Comparison(runs, after, before, files, note)
 
 

@@ -4,25 +4,28 @@ from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from gitforge.git import Change, Git
+from gitforge.git import Git
+from gitforge.languages.orders import PLAIN
 from gitforge.languages.results import Result
 from gitforge.model import proof_commands
 from gitforge.model.policy import NO_POLICY, Policy
 from gitforge.model.unit_rules import Behaviour
 from gitforge.text import Progress, quiet, some
-from gitforge.verdict import checks, failures, not_shown, old_tests, suites, suspicion, untested
+from gitforge.verdict import checks, failures, not_shown, old_tests, proof_map, suites, suspicion, untested
 from gitforge.verdict.bench import Bench
+from gitforge.verdict.budget import Budget
 from gitforge.verdict.checkout import Needs
 from gitforge.verdict.code.suspects import Trick
-from gitforge.verdict.comparison import Budget, Comparison, compare
+from gitforge.verdict.comparison import Comparison, compare
 from gitforge.verdict.findings import Finding, Judgement, Kind, Verdict, overall
+from gitforge.verdict.memory import Memory
 from gitforge.verdict.old_tests import Fate, OldTests
-from gitforge.verdict.patch import Patch
+from gitforge.verdict.patch import Patch, patch_between
+from gitforge.verdict.proof_map import ProofMap
 from gitforge.verdict.runs import Runs
 from gitforge.verdict.showing import Search, Showing
 from gitforge.verdict.sides import Sides
 from gitforge.verdict.suites import Suite
-from gitforge.verdict.versions import Tree
 
 
 class Request(NamedTuple):
@@ -33,22 +36,14 @@ class Request(NamedTuple):
     goal: str = ""  # a test that it names must pass
     wants_each: bool = False  # whether to find every test that shows the change, or just one
     known_flaky: Collection[str] = ()
-    budget: float | None = None  # seconds
+    budget: float | None = None  # seconds for unrelated tests, and as many for the proof map
+    maps: bool = False  # whether to draw the proof map
+    is_audit: bool = False  # then nothing was promised, and a reviewer wants all that can be found
 
 
 def needs_of(policy: Policy, own_setup: Sequence[str] = ()) -> Needs:
     """A plan's own setup replaces the borrowed dependencies. The policy's builds on them."""
     return Needs(setup=tuple(own_setup) or policy.setup, borrows=not own_setup, lend=policy.lend)
-
-
-def patch_of(bench: Bench, policy: Policy, paths: Collection[str] | None = None) -> Patch:
-    """With `paths`, what differs elsewhere is someone else's, and so part of the base."""
-    old = Tree(bench.git, bench.base.commit).entries
-    new = Tree(bench.git, bench.head.commit).entries
-    differing = [path for path in sorted(old.keys() | new.keys()) if old.get(path) != new.get(path)]
-    changes = [Change(path, old.get(path), new.get(path)) for path in differing if paths is None or path in paths]
-    others = {path: new.get(path) for path in differing if paths is not None and path not in paths}
-    return Patch(bench.git, bench.base.replacing(others), bench.head, changes, policy)
 
 
 def judge_commits(
@@ -58,16 +53,18 @@ def judge_commits(
     request: Request | None = None,
     policy: Policy = NO_POLICY,
     progress: Progress = quiet,
+    memory: Memory | None = None,
 ) -> Judgement:
-    with Bench(git, base, head, needs_of(policy), f"verdict/{head[:12]}", progress) as bench:
-        return judge(bench, patch_of(bench, policy), request or Request())
+    with Bench(git, base, head, needs_of(policy), f"verdict/{head[:12]}", progress, memory) as bench:
+        return judge(bench, patch_between(git, base, head, policy), request or Request())
 
 
 def judge(bench: Bench, patch: Patch, request: Request) -> Judgement:
-    """A failure ends it early, since what follows would have to be run again anyway."""
+    """But for an audit, a failure ends it early, since what follows would have to be run again anyway."""
     inquiry = _Inquiry(bench, patch, request)
-    for step in (inquiry.find_failures, inquiry.weigh_tests, inquiry.find_untested, inquiry.run_checks):
-        if overall(inquiry.findings) is not Verdict.FAIL:
+    steps = (inquiry.find_failures, inquiry.weigh_tests, inquiry.find_untested, inquiry.run_checks, inquiry.draw_map)
+    for step in steps:
+        if request.is_audit or overall(inquiry.findings) is not Verdict.FAIL:
             step()
     return inquiry.judgement()
 
@@ -85,6 +82,7 @@ class _Inquiry:
         self._old_tests: list[OldTests] = []  # one for each comparison
         self._showings: list[Showing] = []
         self._passed_checks: list[str] = []
+        self._map = ProofMap([], [], [])
         self.findings: list[Finding] = []
 
     @cached_property
@@ -99,10 +97,20 @@ class _Inquiry:
             self.findings += failures.find(compared, self._request.goal)
 
     def weigh_tests(self) -> None:
+        """If nothing shows the change, an old test that was red may, and only a whole run of the base finds that."""
+        earlier = list(self.findings)
+        self._weigh_tests()
+        is_unshown = any(each.kind is Kind.NOT_SHOWN for each in self.findings)
+        if is_unshown and any(each.before.has_spared for each in self._comparisons):
+            self._comparisons = [each.with_nothing_spared() for each in self._comparisons]
+            self.findings = earlier
+            self._weigh_tests()
+
+    def _weigh_tests(self) -> None:
         """What the change does to the old tests, and what its own tests show."""
-        for compared in self._comparisons:
-            examined = old_tests.examine(compared, self._sides)
-            self._old_tests.append(examined)
+        self._old_tests = [old_tests.examine(compared, self._sides) for compared in self._comparisons]
+        self._showings = []
+        for examined in self._old_tests:
             self.findings += old_tests.findings(examined, self._sides)
         self.findings += failures.never_run(self._comparisons, self._patch)
         suspected = suspicion.find(self._sides)
@@ -114,22 +122,25 @@ class _Inquiry:
 
     def _find_shown(self, has_stub: bool) -> None:
         sides = self._sides
+        is_audit = self._request.is_audit
         if not sides.substance:
-            mends_a_test = any(test.failed for test in self._old(Fate.FAILS))
-            self.findings.append(not_shown.with_no_code(sides, mends_a_test))
+            if not is_audit:
+                mends_a_test = any(test.failed for test in self._old(Fate.FAILS))
+                self.findings.append(not_shown.with_no_code(sides, mends_a_test))
             return
-        caught = [test for each in self.findings if each.kind is Kind.FLAKY for test in each.tests]
-        known_flaky = {*self._request.known_flaky, *caught}
         for compared, examined in zip(self._comparisons, self._old_tests, strict=True):
-            self._showings.append(Search(compared, sides, self._request.wants_each, known_flaky).find(examined))
+            self._showings.append(Search(compared, sides, self._request.wants_each, self._flaky).find(examined))
         if flaky := [test for showing in self._showings for test in showing.flaky]:
             self.findings.append(failures.flaky(flaky))
         if self._shown:
             self.findings += suspicion.of_shown(self._patch, self._shown)
             self.findings += not_shown.of_own_script(sides)
-            self.findings += not_shown.of_docs_alone(sides, self._shown)
-        else:
+            self.findings += [] if is_audit else not_shown.of_docs_alone(sides, self._shown)
+        elif not is_audit:
             self.findings.append(not_shown.with_no_test(sides, self._showings, has_stub))
+        elif sides.product:
+            has_tests = any(each.after.by_id or each.note for each in self._comparisons)
+            self.findings.append(not_shown.in_an_audit(sides, self._showings, has_stub, has_tests))
 
     def find_untested(self) -> None:
         if self._request.behaviour is None:
@@ -146,12 +157,31 @@ class _Inquiry:
         self._notes += checked.notes
         self._passed_checks = checked.passed
 
+    def draw_map(self) -> None:
+        request = self._request
+        if request.maps:
+            budget = Budget(request.budget)
+            self._map = proof_map.draw(
+                self._bench, self._comparisons, self._sides, self._shown, self._flaky, budget, request.wants_each
+            )
+
+    @property
+    def _flaky(self) -> set[str]:
+        caught = [test for each in self.findings if each.kind is Kind.FLAKY for test in each.tests]
+        return {*self._request.known_flaky, *caught}
+
+    @property
+    def _edited(self) -> list[str]:
+        accounted_for = {test.function for test in self._old(*Fate)}
+        passing = (test for each in self._comparisons for test in each.after.passed if each.before.cases(test))
+        return sorted({test.function for test in passing if self._patch.rewrites(test)} - accounted_for)
+
     @property
     def _shown(self) -> list[Result]:
         return [test for showing in self._showings for test in showing.shown]
 
-    def _old(self, fate: Fate) -> list[Result]:
-        return [test for examined in self._old_tests for test in examined.having(fate)]
+    def _old(self, *fates: Fate) -> list[Result]:
+        return [test for examined in self._old_tests for test in examined.having(*fates)]
 
     def judgement(self) -> Judgement:
         distinct = {each.digest: each for each in self.findings}  # two commands may find the same thing
@@ -162,10 +192,13 @@ class _Inquiry:
             shown=sorted(set(failures.ids(self._shown))),
             kept=len(kept),
             checks=self._passed_checks,
-            lines=[line for showing in self._showings for line in showing.lines],
-            notes=self._notes,
+            lines=self._map.lines,
+            notes=[*self._notes, *self._map.notes],
             gone=failures.ids(self._old(Fate.GONE)),
             skipped=failures.ids(self._old(Fate.SKIPPED)),
+            edited=self._edited if self._old_tests else (),
+            unmapped=self._sides.unmapped,
+            alike=self._map.alike,
         )
 
 
@@ -173,10 +206,13 @@ def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -
     """A suite or a proof whose tests another has run already is left out."""
     heard_files: set[str] = set()
     heard_tests: set[str] = set()
-    learnt = suites.learn(patch)
-    for suite in learnt:
+    watching = proof_map.watching(patch) if request.maps else PLAIN
+    for suite in suites.learn(patch):
         if suite.sample not in heard_files:
-            compared = compare(bench, Runs(bench, patch, suite), budget)
+            runs = Runs(bench, patch, suite)
+            if request.is_audit and suite.files:  # so that a failure of the change's own tests shows at once
+                runs.run_changed_tests()
+            compared = compare(runs, budget, watching, may_spare=not request.wants_each)
             if not suite.files:
                 compared = compared.less_new_tests_in(heard_files)
             heard_files |= compared.after.files
@@ -186,7 +222,7 @@ def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -
         runs = Runs(bench, patch, Suite.of(proof, list(patch.changes)))
         passed = runs.run(patch.head, None, "after").passed
         if not heard_tests.issuperset(test.id for test in passed):
-            yield compare(bench, runs, budget)
+            yield compare(runs, budget)
 
 
 def _notes(comparisons: list[Comparison]) -> list[str]:

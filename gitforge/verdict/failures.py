@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from gitforge.languages.file_kinds import is_runnable_test
-from gitforge.languages.known import language_of
+from gitforge.languages.known import all_reports, any_of, language_of
 from gitforge.languages.results import Result, State
 from gitforge.text import count, some
 from gitforge.verdict import advice
@@ -15,6 +15,9 @@ from gitforge.verdict.runs import files_of
 
 _SPEAKS_OF_RED_TESTS = r"(?i)\b(failing|broken|red) (\w+ )?tests\b|\btests (that )?(fail|are (failing|broken|red))\b"
 _SKIPPING = rb"(?i)skip|xfail|todo"
+_NOT_LINKED = "undefined (reference|symbol)|undeclared|implicit declaration|was not declared"  # C and its like
+
+MISSING_NAME = any_of([_NOT_LINKED, *(reports.missing_name for reports in all_reports())])
 
 
 def ids(tests: Sequence[Result]) -> list[str]:

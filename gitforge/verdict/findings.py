@@ -41,6 +41,7 @@ class Finding(NamedTuple):
     requirement: str = ""  # the one that is unlinked
     signed_by: str = ""
     tail: str = ""  # a runner's words; shown, never committed
+    line: int = 0  # in the first path, if it is about one place
 
     @property
     def fails(self) -> bool:
@@ -62,6 +63,7 @@ def finding(
     units: Sequence[str] = (),
     diff: str = "",
     tail: str = "",
+    line: int = 0,
     content: object = (),
 ) -> Finding:
     """`content` is what a person vouches for by signing it off. It must hold no line number and no commit id."""
@@ -70,7 +72,9 @@ def finding(
     identity = ascii((kind.value, sorted_paths, content or sorted_tests))
     digest = hashlib.sha256(identity.encode()).hexdigest()
     short = f"{kind[0].upper()}-{digest[:_ID_DIGITS]}"
-    return Finding(short, digest, kind, verdict, text, remedy, sorted_tests, sorted_paths, units, diff, tail=tail)
+    return Finding(
+        short, digest, kind, verdict, text, remedy, sorted_tests, sorted_paths, units, diff, tail=tail, line=line
+    )
 
 
 def overall(findings: Sequence[Finding]) -> Verdict:
@@ -81,19 +85,39 @@ def overall(findings: Sequence[Finding]) -> Verdict:
 
 class LineState(StrEnum):
     PINNED = "pinned"  # a test fails when it is broken
+    UNNOTICED = "unnoticed"  # every test passes when it is broken
+    NOT_RUN = "not-run"
+    NOT_CHECKED = "not-checked"
+
+
+class Way(StrEnum):
+    """How a break differs from the code."""
+
+    NONE = ""  # no break is known that would compile
+    NEGATED = "negated"
+    REPLACED = "replaced"
+    LEFT_OUT = "left out"
+    PUT_BACK = "put back"
 
 
 class Line(NamedTuple):
-    """What is known of a changed statement."""
+    """What is known of a changed statement, or of a hunk that has none."""
 
     path: str
     line: int
     state: LineState
-    test: str = ""
+    test: str = ""  # one that pins it
+    last_line: int = 0
+    way: Way = Way.NONE
+    requirement: str = ""  # whose test that is
+
+    @property
+    def numbers(self) -> range:
+        return range(self.line, max(self.line, self.last_line) + 1)
 
 
 class Judgement(NamedTuple):
-    findings: list[Finding]
+    findings: Sequence[Finding]
     shown: Sequence[str] = ()  # the tests that pass with the change, and fail without it
     kept: int = 0  # the number of old tests that still pass
     checks: Sequence[str] = ()  # the commands that still pass
@@ -101,6 +125,9 @@ class Judgement(NamedTuple):
     notes: Sequence[str] = ()  # what was left out
     gone: Sequence[str] = ()  # old tests that no longer exist
     skipped: Sequence[str] = ()  # tests that the change keeps from running
+    edited: Sequence[str] = ()  # old tests that the change rewrites, and whose old versions still pass
+    unmapped: Sequence[str] = ()  # changed settings, generated files and removed code, which have no lines
+    alike: Sequence[Sequence[str]] = ()  # groups of shown tests that count as one
 
     @property
     def verdict(self) -> Verdict:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gitforge.languages import file_kinds
 from gitforge.languages.results import Result
+from gitforge.model import policy
 from gitforge.text import some
 from gitforge.verdict.failures import ids, named
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
@@ -68,3 +69,12 @@ def with_no_test(sides: Sides, showings: Sequence[Showing], has_stub: bool) -> F
     text += "; and no break of the new code was found that a test notices"
     remedy = "If the test does not check what the new code does, make it. If it does, stop and tell a person."
     return _about_the_code(sides, Verdict.REVIEW, text, remedy, ids(unconfirmed))
+
+
+def in_an_audit(sides: Sides, showings: Sequence[Showing], has_stub: bool, has_tests: bool) -> Finding:
+    """Nobody has said that the change is new behaviour, so a person decides."""
+    if not has_tests:
+        remedy = f'If it has some, add a line to {policy.FILE} on the trunk: suite = "THE COMMAND THAT RUNS THEM"'
+        return _about_the_code(sides, Verdict.REVIEW, "no tests were found in this project", remedy)._replace(diff="")
+    remedy = f"{_ADD_A_TEST} If it only tidies or removes code, give --same."
+    return with_no_test(sides, showings, has_stub)._replace(verdict=Verdict.REVIEW, remedy=remedy, diff="")

@@ -1,16 +1,20 @@
 """What the change does to the tests that were there: the `changed-test` findings."""
 
 import difflib
+import re
 from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
+from gitforge.git import to_bytes
+from gitforge.languages import file_kinds
 from gitforge.languages.results import Result, State
-from gitforge.verdict.code.test_bodies import changes_only_tests
+from gitforge.model.paths import stem_of
+from gitforge.verdict.code.test_bodies import stays_in_its_file
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.failures import ids, named
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
-from gitforge.verdict.patch import Body
+from gitforge.verdict.patch import Body, Patch
 from gitforge.verdict.runs import NOTHING, Files, Results, files_of
 from gitforge.verdict.sides import Sides
 from gitforge.verdict.versions import Version
@@ -80,10 +84,20 @@ def _files_to_hold(compared: Comparison, sides: Sides) -> Files:
     changes = sides.patch.changes
     if compared.runs.is_opaque and compared.before.failed and not any(changes[path].old for path in sides.tests):
         return []  # the command failed for want of files that are new
-    edits = map(sides.patch.edit, sides.tests)
-    if sides.support or sides.inline or not all(map(changes_only_tests, edits)):
+    if sides.support or sides.inline or not all(_stays_in_its_file(sides.patch, path) for path in sides.tests):
         return compared.files
     return [path for path in sides.tests if path in compared.before.files]
+
+
+def _stays_in_its_file(patch: Patch, path: str) -> bool:
+    edit = patch.edit(path)
+    if stays_in_its_file(edit, is_imported=True):
+        return True
+    if not stays_in_its_file(edit, is_imported=False):
+        return False
+    name = re.compile(rb"\b%s\b" % re.escape(to_bytes(stem_of(path))))
+    others = (other for other, kind in patch.new_tree.kinds.items() if kind == "test" and other != path)
+    return not any(name.search(patch.new_tree.blob(other)) for other in filter(file_kinds.language, others))
 
 
 def _run_held(compared: Comparison, version: Version, files: Files, repeat: int = 0) -> Results:

@@ -1,8 +1,9 @@
 """A change's files, and the tests that they hold."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import tee
 
 from gitforge.git import Change, Git
 from gitforge.languages import file_kinds
@@ -10,6 +11,7 @@ from gitforge.languages.results import Result
 from gitforge.model import bounds
 from gitforge.model.policy import Policy
 from gitforge.verdict.code import inline, test_bodies
+from gitforge.verdict.code.breaks import Break, changed_parts
 from gitforge.verdict.code.edit import Edit, hunks, lines_of
 from gitforge.verdict.versions import Tree, Version, content
 
@@ -29,6 +31,7 @@ class Patch:
         self.old_tree = Tree(git, base.commit)
         self.new_tree = Tree(git, head.commit)
         self._edits: dict[str, Edit] = {}
+        self._parts: dict[str, Iterator[Break]] = {}
         self._bodies: dict[str, tuple[dict[str, Body], dict[str, Body]]] = {}
         self._bodies_of_tests: dict[str, tuple[Body, Body]] = {}
 
@@ -37,6 +40,25 @@ class Patch:
             change = self.changes[path]
             self._edits[path] = Edit(path, content(self.git, change.old), content(self.git, change.new))
         return self._edits[path]
+
+    @cached_property
+    def origins(self) -> dict[str, str]:
+        """For each file that moved, its old path."""
+        if all(change.old for change in self.changes.values()) or all(change.new for change in self.changes.values()):
+            return {}
+        options = ("-r", "-z", "--find-renames", "--diff-filter=R", "--name-status")
+        fields = self.git.fields("diff-tree", *options, self.base.commit, self.head.commit)
+        moves = zip(fields[1::3], fields[2::3], strict=True)
+        return {new: old for old, new in moves if old in self.changes and new in self.changes}
+
+    def edit_since_move(self, path: str) -> Edit:
+        return self.edit(path)._replace(old=self.edit(self.origins.get(path, path)).old)
+
+    def parts(self, path: str) -> Iterator[Break]:
+        """The file's changed statements, each with its break."""
+        known = self._parts.get(path) or changed_parts(self.edit_since_move(path))
+        self._parts[path], fresh = tee(known)
+        return fresh
 
     def has(self, version: Version, path: str) -> bool:
         replaced = dict(version.replaced)
@@ -119,3 +141,13 @@ class Patch:
         if len(lines) > MOST_DIFF_LINES:
             lines[MOST_DIFF_LINES:] = [f"and {len(lines) - MOST_DIFF_LINES} more lines"]
         return "\n".join(line[:200] for line in lines)
+
+
+def patch_between(git: Git, base: str, head: str, policy: Policy, paths: Collection[str] | None = None) -> Patch:
+    """With `paths`, what differs elsewhere is someone else's, and so part of the base."""
+    old = Tree(git, base).entries
+    new = Tree(git, head).entries
+    differing = [path for path in sorted(old.keys() | new.keys()) if old.get(path) != new.get(path)]
+    changes = [Change(path, old.get(path), new.get(path)) for path in differing if paths is None or path in paths]
+    others = {path: new.get(path) for path in differing if paths is not None and path not in paths}
+    return Patch(git, Version(base).replacing(others), Version(head), changes, policy)

@@ -7,11 +7,12 @@ from gitforge.languages.results import Result
 from gitforge.model.proof_commands import is_one_runner
 from gitforge.text import some
 from gitforge.verdict import advice, failures
-from gitforge.verdict.bench import Bench, Trial
+from gitforge.verdict.bench import Bench
 from gitforge.verdict.comparison import Comparison, cannot_run
 from gitforge.verdict.patch import Patch
 from gitforge.verdict.runs import Runs
 from gitforge.verdict.suites import Suite
+from gitforge.verdict.trial import Trial
 
 
 class Attempt(NamedTuple):

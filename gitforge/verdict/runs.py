@@ -4,12 +4,14 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 
 from gitforge.languages import placeholders
+from gitforge.languages.orders import PLAIN, Order
 from gitforge.languages.results import Result, State
 from gitforge.model.proof_commands import needs_tests
 from gitforge.verdict import suites
-from gitforge.verdict.bench import Bench, Trial
+from gitforge.verdict.bench import Bench
 from gitforge.verdict.patch import Patch
 from gitforge.verdict.suites import Suite
+from gitforge.verdict.trial import Trial
 from gitforge.verdict.versions import Version
 
 # On other code than the head's, a run hangs if it takes this much longer than the suite's longest.
@@ -20,12 +22,17 @@ Files = Collection[str] | None
 """Test files, or None for the whole suite."""
 
 
+def hang_limit(usual_seconds: float) -> float:
+    return _HANG_SECONDS + _HANG_FACTOR * usual_seconds
+
+
 class Results:
     """What some runs said of each test."""
 
-    def __init__(self, by_id: dict[str, Result], trial: Trial | None = None) -> None:
+    def __init__(self, by_id: dict[str, Result], trial: Trial | None = None, has_spared: bool = False) -> None:
         self.by_id = by_id
         self.trial = trial  # None if nothing had to run
+        self.has_spared = has_spared  # then some were only found, and are taken to have passed
 
     def having(self, state: State) -> list[Result]:
         return [result for result in self.by_id.values() if result.state is state]
@@ -41,6 +48,10 @@ class Results:
     @property
     def timed_out(self) -> bool:
         return self.trial is not None and self.trial.timed_out
+
+    @property
+    def takes_orders(self) -> bool:
+        return self.trial is not None and self.trial.told.takes_orders
 
     @cached_property
     def files(self) -> set[str]:
@@ -100,9 +111,10 @@ class Runs:
         self.suite = suite
         self.name = suite.new.everything or suite.new.changed
         self.is_opaque = False  # known after the first run
+        self.needs = bench.needs
         self._bench = bench
         self._longest = 0.0
-        self._first: Results | None = None
+        self._first: Results | None = None  # whose names for the cases count
 
     @property
     def can_select(self) -> bool:
@@ -134,23 +146,34 @@ class Runs:
         repeat: int = 0,
         limit: float | None = None,
         has_old_tests: bool = False,
+        order: Order = PLAIN,
     ) -> Results:
         command = self.command(version, files, has_old_tests)
         if command is None:
             return NOTHING
         if limit is None and version != self.patch.head:
-            limit = _HANG_SECONDS + _HANG_FACTOR * self._longest
-        trial = self._bench.run(version, command, purpose, repeat, limit)
-        if version == self.patch.head:
+            limit = hang_limit(self._longest)
+        trial = self._bench.run(version, command, purpose, repeat, limit, order)
+        if version == self.patch.head and not order.swaps:
             self._longest = max(self._longest, trial.seconds)
         if trial.reported is None:
             whole = Result("", self.name, State.PASSED if trial.ran.code == 0 else State.FAILED)
             return Results({whole.id: whole}, trial)
-        results = Results(trial.reported, trial)
+        results = Results(trial.reported, trial, trial.told.has_spared)
         if has_old_tests:
             return results
-        self._first = self._first or results
+        if self._first is None or (version == self.patch.head and files is None and not repeat and not order.only):
+            self._first = results
         return results.named_as_in(self._first)
+
+    def run_changed_tests(self) -> None:
+        files = self.fitting(self.patch.test_files)
+        names: list[str] = []
+        for path in files:
+            old, new = self.patch.bodies(path)
+            names += [name for name, body in new.items() if old.get(name) != body]
+        if names and self.can_select:
+            self.run(self.patch.head, files, "the changed tests", order=Order(only=tuple(names)))
 
 
 def files_of(tests: Iterable[Result]) -> Files:

@@ -43,6 +43,7 @@ class Shell(NamedTuple):
     env: Mapping[str, str]
     timeout: float
     progress: Progress
+    glance: Callable[[], None]  # called with each report of progress
 
     def run(self, command: str, log_path: Path, question: Path | None = None) -> Ran:
         """However it ends, nothing of its process group is left running.
@@ -86,6 +87,7 @@ class Shell(NamedTuple):
             if elapsed >= next_report:
                 last_line = as_seen(log.end.text(2000)).strip().rpartition("\n")[2]
                 self.progress(f"  {elapsed:.0f} s  {one_line(secrets.redact(last_line), 70)}")
+                self.glance()
                 next_report = elapsed + min(elapsed, _LONGEST_SILENCE_SECONDS)
             if pipes:
                 _read_ready(pipes, _POLL_SECONDS)

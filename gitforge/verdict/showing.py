@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from gitforge.languages.known import all_reports, any_of
+from gitforge.languages.orders import PLAIN, Order
 from gitforge.languages.results import Result, State
 from gitforge.verdict.code.breaks import Break, breaks
 from gitforge.verdict.comparison import Comparison
-from gitforge.verdict.failures import apart_from
-from gitforge.verdict.findings import Line, LineState
+from gitforge.verdict.failures import MISSING_NAME, apart_from
+from gitforge.verdict.findings import Way
 from gitforge.verdict.old_tests import Fate, OldTests
 from gitforge.verdict.runs import Files, Results, files_of
 from gitforge.verdict.sides import Sides
@@ -20,7 +20,6 @@ ROUNDS = 2
 ROUNDS_WITH_CHANCE = 6
 MOST_BREAKS = 12
 _MOST_BREAKS_OF_A_FILE = 100
-_NOT_LINKED = "undefined (reference|symbol)|undeclared|implicit declaration|was not declared"  # C and its like
 _UNBOUND = r"\b(Name|Reference)Error\b"
 _WORD = re.compile(rb"\w+")
 # These ask only whether a name exists.
@@ -33,7 +32,6 @@ class Showing(NamedTuple):
     flaky: list[Result]
     unconfirmed: list[Result]  # they fail without the change only for a missing name, and noticed no break
     is_settled: bool  # whether every break that could tell was tried
-    lines: list[Line]
 
 
 class Search:
@@ -45,23 +43,35 @@ class Search:
         self._patch = sides.patch
         self._wants_each = wants_each
         self._known_flaky = known_flaky
-        self._missing_name = re.compile(any_of([_NOT_LINKED, *(reports.missing_name for reports in all_reports())]))
         self._new_names = {re.split(r"\W+", function.name)[-1].encode() for function in sides.new_functions}
+        self._order = PLAIN  # of each run
         self._flaky: list[Result] = []
         self._failing_alone: list[Result] = []
-        self._lines: list[Line] = []
 
     def find(self, old_tests: OldTests) -> Showing:
         """The likely tests first. New data may serve any old test, and a test may need its neighbours to run."""
         compared = self._compared
         likely = [test for test in compared.after.passed if self._is_likely(test)]
         files = files_of([*likely, *old_tests.having(Fate.FAILS)])
-        showing = self._among(files)
+        showing = self._among_changed(likely) or self._among(files)
         may_be_elsewhere = self._sides.support or self._sides.inline or self._failing_alone
         if showing.shown or files is None or not may_be_elsewhere:
             return showing
         self._flaky = apart_from(self._flaky, self._failing_alone)
         return self._among(compared.files)
+
+    def _among_changed(self, likely: list[Result]) -> Showing | None:
+        """Where single tests can be run, those that the change wrote mostly settle it. None if they do not."""
+        compared = self._compared
+        changed = [test for test in likely if compared.is_changed(test) or not compared.before.passes(test)]
+        if self._wants_each or not changed or not compared.after.takes_orders:
+            return None
+        self._order = Order(only=tuple(sorted({test.function for test in changed})))
+        showing = self._among(files_of(changed))
+        self._order = PLAIN
+        if showing.shown:
+            return showing._replace(flaky=apart_from(showing.flaky, self._failing_alone))
+        return None
 
     def _is_likely(self, test: Result) -> bool:
         return test.file in self._patch.changes or not test.file or not self._compared.before.passes(test)
@@ -69,27 +79,28 @@ class Search:
     def _among(self, files: Files) -> Showing:
         passed = [test for test in self._compared.after.passed if files is None or test.file in files]
         passed = [test for test in apart_from(passed, self._flaky) if test.id not in self._known_flaky]
+        passed = [test for test in passed if not self._order.only or test.function in self._order.only]
         if not passed:
-            return Showing([], self._flaky, [], True, [])
-        without = self._runs.run(self._sides.without, files, "without the change")
+            return Showing([], self._flaky, [], True)
+        without = self._runs.run(self._sides.without, files, "without the change", order=self._order)
         failing = [test for test in passed if self._lacks_the_change(test, without)]
         firm = [test for test in failing if self._fails_on_behaviour(test, without)]
         shown = self._steady(firm, self._sides.without, files, "without the change")
         weak = apart_from(failing, firm)
         if not weak or (shown and not self._wants_each):
-            return Showing(shown, self._flaky, [], True, self._lines)
+            return Showing(shown, self._flaky, [], True)
         # A missing name stops every test of a file, and the old ones among them say nothing of the change.
         own = [test for test in weak if self._compared.is_changed(test) or not self._compared.before.passes(test)]
         if self._runs.is_opaque and self._sides.tests:  # its new tests cannot be told from its old ones
             own = weak
         if not own:
-            return Showing(shown, self._flaky, weak, False, self._lines)
+            return Showing(shown, self._flaky, weak, False)
         if self._only_declares(own):
             shown += self._steady(own, self._sides.without, files, "without the change")
-            return Showing(shown, self._flaky, [], True, self._lines)
+            return Showing(shown, self._flaky, [], True)
         noticing, is_settled = self._noticing_a_break(own)
         unconfirmed = apart_from(own, noticing)
-        return Showing([*shown, *noticing], self._flaky, unconfirmed, is_settled, self._lines)
+        return Showing([*shown, *noticing], self._flaky, unconfirmed, is_settled)
 
     def _only_declares(self, tests: list[Result]) -> bool:
         """An export or a field has no statement to break, so taking it away is the only break."""
@@ -125,8 +136,8 @@ class Search:
 
     def _misses_a_name(self, test: Result, results: Results) -> bool:
         if results.trial and results.trial.reported is None:
-            return results.trial.did_not_start or self._missing_name.search(results.trial.ran.output) is not None
-        return self._missing_name.search(results.by_id[test.id].message) is not None
+            return results.trial.did_not_start or re.search(MISSING_NAME, results.trial.ran.output) is not None
+        return re.search(MISSING_NAME, results.by_id[test.id].message) is not None
 
     def _steady(self, tests: list[Result], failing_on: Version, files: Files, purpose: str) -> list[Result]:
         """Those that pass on the head and fail on this version, every time."""
@@ -138,8 +149,8 @@ class Search:
         for repeat in range(1, ROUNDS_WITH_CHANCE if has_chance else ROUNDS):
             if steady:
                 # The head comes last, so that no state which lasts or alternates can fit all the runs.
-                again = self._runs.run(failing_on, files, f"{purpose}, again", repeat=repeat)
-                with_change = self._runs.run(self._patch.head, files, "after, again", repeat=repeat)
+                again = self._runs.run(failing_on, files, f"{purpose}, again", repeat=repeat, order=self._order)
+                with_change = self._runs.run(self._patch.head, files, "after, again", repeat=repeat, order=self._order)
                 steady = [test for test in steady if again.fails(test)]
                 self._failing_alone += [test for test in steady if repeat == 1 and not with_change.passes(test)]
                 steady = [test for test in steady if with_change.passes(test)]
@@ -158,18 +169,15 @@ class Search:
             version = self._patch.head.replacing({broken.path: broken.content})
             purpose = f"with {broken.path}:{broken.line} broken"
             files = files_of(waiting)
-            results = self._runs.run(version, files, purpose)
+            results = self._runs.run(version, files, purpose, order=self._order)
             # A break that does not compile is no evidence.
             if not any(results.state(test) in (State.PASSED, State.FAILED) for test in waiting):
                 continue
             has_run_one = True
             failing = [test for test in waiting if results.state(test) is State.FAILED]
-            if broken.puts_back:
+            if broken.way is Way.PUT_BACK:
                 failing = [test for test in failing if not self._misses_a_name(test, results)]
-            steady = self._steady(failing, version, files, purpose)
-            noticing += steady
-            if steady:
-                self._lines.append(Line(broken.path, broken.line, LineState.PINNED, steady[0].id))
+            noticing += self._steady(failing, version, files, purpose)
         return noticing, has_run_one and next(candidates, None) is None
 
     def _breaks(self, tests: list[Result]) -> Iterator[Break]:

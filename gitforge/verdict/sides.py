@@ -6,12 +6,12 @@ from enum import Enum, auto
 from functools import cached_property
 
 from gitforge.languages import file_kinds
-from gitforge.languages.known import LANGUAGES, any_of
+from gitforge.languages.known import LANGUAGES, MANIFESTS, any_of
 from gitforge.languages.symbols import grammar_of, symbols
 from gitforge.model import bounds
-from gitforge.model.paths import name_of
+from gitforge.model.paths import folder_of, name_of
 from gitforge.verdict.code import functions, inline, tokens
-from gitforge.verdict.code.edit import Edit
+from gitforge.verdict.code.edit import Edit, is_text
 from gitforge.verdict.patch import Patch
 from gitforge.verdict.versions import Replacement, Version
 
@@ -127,6 +127,33 @@ class Sides:
     def substance(self) -> list[str]:
         """The files that may alter what a test sees: all but tests, comments and layout."""
         return [path for path in self.code if self._changes_code(path)]
+
+    @cached_property
+    def product(self) -> list[str]:
+        """The substance that a test could be expected for: no docs, no settings and no pictures."""
+        return [path for path in self.substance if self._is_product(path)]
+
+    def _is_product(self, path: str) -> bool:
+        kind = file_kinds.kind(path)
+        if self.patch.is_told_source(path):
+            return True
+        if kind == "doc" or "/." in f"/{path}":
+            return False
+        if kind == "config":  # deeper inside a package, it is the product's data
+            folder = folder_of(path)
+            return bool(folder) and not any(f"{folder}/{name}" in self.patch.new_tree.entries for name in MANIFESTS)
+        return kind != "skip" or file_kinds.language(path) is not None
+
+    @cached_property
+    def mapped(self) -> list[str]:
+        """The files of the proof map."""
+        written = [path for path in self.product if file_kinds.kind(path) != "skip"]
+        return [path for path in written if is_text(self.patch.edit(path).new)]
+
+    @property
+    def unmapped(self) -> list[str]:
+        accounted_for = {*self.mapped, *self.patch.origins.values()}
+        return [path for path in self.substance if path not in accounted_for and file_kinds.kind(path) != "doc"]
 
     @property
     def helpers(self) -> list[str]:

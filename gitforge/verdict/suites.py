@@ -5,14 +5,12 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from gitforge.languages import file_kinds, placeholders, runners
-from gitforge.languages.known import ENTRY_STEMS, LANGUAGES, language_of
+from gitforge.languages.known import ENTRY_STEMS, MANIFESTS, language_of
 from gitforge.model.paths import folder_of, name_of, stem_of
 from gitforge.model.proof_commands import Runner, needs_tests
 from gitforge.verdict.patch import Patch
 
 MOST_COMMAND_BYTES = 100_000  # Linux takes 128 KiB in one argument
-
-_MANIFESTS = {name for language in LANGUAGES for name in language.files.manifests}
 
 
 class Suite(NamedTuple):
@@ -55,7 +53,7 @@ class _Packages:
 
     def __init__(self, patch: Patch) -> None:
         self._patch = patch
-        manifests = (path for path in patch.new_tree.entries if name_of(path) in _MANIFESTS)
+        manifests = (path for path in patch.new_tree.entries if name_of(path) in MANIFESTS)
         self._folders = {folder_of(path) for path in manifests}
         self._learnt: dict[tuple[str, str], tuple[Runner | None, Runner | None]] = {}
 

@@ -41,6 +41,7 @@ def findings(suspected: list[Suspicion]) -> Iterator[Finding]:
             f"{each.path}:{each.line} {charge}",
             f"{remedy} {_OR_ASK}",
             paths=[each.path],
+            line=each.line,
             diff="\n".join(f"+{line}" for line in each.code.split("\n")),
             content=(each.trick.value, each.code),
         )

@@ -86,7 +86,7 @@ def _refusals_of_the_scope_gate(store: Store, scope: Snapshot) -> list[str]:
 
 
 def _after_sealing(scope: Snapshot, position: Position, work: Work | None, metrics: dict[str, Any]) -> _WayOn:
-    blockers = list(map(str, position.blocked.failures)) if position.blocked else []
+    blockers = [failure.in_words for failure in position.blocked.failures] if position.blocked else []
     if edited := _edited_since_sealing(scope):
         blockers.append(f"edited since the seal, and not in force: {', '.join(edited)}")
         return _WayOn(blockers, f"git forge amend {scope.name} --why '...'")

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from support import FIX, PYTEST, TEST, UNIT
 
 from gitforge.gates import links
-from gitforge.gates.workbench import Workbench
 from gitforge.model.contract import Unit
+from gitforge.verdict.budget import budget_for
 
 AUTH, EXPORT, OLD_TESTS = "src/shop/auth.py", "src/shop/export.py", "tests/test_auth.py"
 PAGED = {
@@ -42,6 +42,26 @@ def test_each_requirement_needs_a_test_of_its_own(repo):
     assert repo.json("status")["stage"] == "proven"
 
 
+CASES = "import pytest\nfrom shop.auth import login\n\n@pytest.mark.parametrize('n, status', {})\ndef test_n(n, status):\n    assert login(n) == status\n"
+COPIES = "from shop.auth import login\n\ndef test_a():\n    assert login({0[0][0]}) == {0[0][1]}\n\ndef test_b():\n    assert login({0[1][0]}) == {0[1][1]}\n"
+TWO_RULES = "def login(failures):\n    if failures >= 9:\n        return 403\n    if failures >= 6:\n        return 429\n    return 200\n"
+
+
+@pytest.mark.parametrize("tests", [CASES, COPIES], ids=["cases", "copies"])
+@pytest.mark.parametrize("code, values, verdict", [(FIX[AUTH], [(6, 429), (7, 429)], "review"), (TWO_RULES, [(6, 429), (9, 403)], "pass")], ids=["one done", "both done"])  # fmt: skip
+def test_one_test_with_other_values_serves_two_requirements_only_if_a_break_tells_them_apart(repo, tests, code, values, verdict):  # fmt: skip
+    begin(repo, PYTEST | {"covers": ["R1", "R2"]}).commit("Work", {AUTH: code, "tests/test_n.py": tests.format(values)})
+    first, second = repo.json("validate", code=1)["shown"]
+    repo.json("link", "R1", first, code=None)
+    found = repo.json("link", "R2", second, code=None)
+    assert found["verdict"] == verdict
+    if verdict == "pass":
+        assert {line["line"]: line["requirement"] for line in found["lines"] if line["line"] in (3, 5)} == {
+            3: "R2",
+            5: "R1",
+        }
+
+
 def test_a_unit_with_its_own_proof_needs_no_link(repo):
     second = UNIT | {"id": "U2", "covers": ["R2"], "proof": ["pytest"]}
     begin(repo, UNIT | {"proof": ["pytest tests/test_limit.py"]}, second).commit("Both", FIX | TEST | PAGED)
@@ -65,7 +85,13 @@ class Unlinked:
 def test_no_test_ever_serves_two_requirements(claims):
     units = [Unit(id=f"U{n}", title="t", covers=[f"R{n}"], proof=[f"run {n}"]) for n in range(len(claims))]
     by_proof = {unit.id: sorted(claim) for unit, claim in zip(units, claims, strict=True)}
-    given_out = [test for tests in links.evidence(Unlinked(), units, "abcde", by_proof).values() for test in tests]
+    given_out = [
+        test
+        for tests in links.evidence(
+            Unlinked(), units, SimpleNamespace(shown="abcde", by_proof=by_proof, alike=[])
+        ).values()
+        for test in tests
+    ]
     assert len(given_out) == len(set(given_out))
 
 
@@ -80,7 +106,7 @@ def test_a_sign_off_lasts_while_the_finding_is_unchanged(repo, origin):
     repo.sh("git switch -q main && git commit -q --allow-empty -m Main && git switch -q - && git rebase -q main")
     repo.commit("Follow-up", {OLD_TESTS: changed.format(204) + "\ndef test_more():\n    assert login(1) == 204\n"})
     repo.forge("amend", "--allow", "docs", "--why", "docs", "--yes")
-    assert "Signed off by Tester" in repo.json("publish", "--yes")["pull_request"]
+    assert "signed off by Tester" in repo.json("publish", "--yes")["pull_request"]
     repo.commit("Other", {AUTH: "def login(failures):\n    return 201\n", OLD_TESTS: changed.format(201)})
     assert kinds(repo.json("validate", code=1)) == ["changed-test"]
 
@@ -158,7 +184,7 @@ def test_the_budget(repo, monkeypatch, ci, setting, given, seconds):
     monkeypatch.setenv("CI", ci)
     if setting:
         repo.git("config", "forge.budget", setting)
-    assert Workbench(SimpleNamespace(git=repo.store.git), None, None).budget(given) == seconds
+    assert budget_for(repo.store.git, given) == seconds
 
 
 @pytest.mark.parametrize("change", ["printf 'b\\na\\n' >tests/steps", "ln -sfn elsewhere tests/link"])

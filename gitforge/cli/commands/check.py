@@ -5,11 +5,11 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitforge.cli import fields
-from gitforge.cli.options import Json, opened
+from gitforge.cli.options import GitHub, Json, opened
 from gitforge.cli.terminal import Terminal
 from gitforge.gates.check import Checked, check
 from gitforge.gates.objections import describe
-from gitforge.text import count
+from gitforge.text import count, one_line
 
 Range = Annotated[
     str | None,
@@ -19,7 +19,8 @@ Claim = Annotated[str | None, Option(metavar="SCOPE", help="Judge every commit a
 Strict = Annotated[bool, Option("--strict", help="Every commit needs a scope, and every scope its proof.")]
 Staged = Annotated[bool, Option("--staged", help="Judge what is staged.")]
 Names = Annotated[bool, Option("--names", help="Print only the scopes' names on stdout, one a line.")]
-GitHub = Annotated[bool, Option("--github", help="Also write GitHub's annotations and job summary.")]
+
+MOST_ANNOTATIONS = 50
 
 
 def command(
@@ -37,9 +38,7 @@ def command(
     if not checked.passed:
         terminal.note(f"git forge: check refused\n{describe(checked.objections)}", None)
     if github:
-        from gitforge.cli.github import report  # loads the template engine
-
-        report(checked)
+        _report_to_github(checked, as_json)
     if names:
         terminal.say("\n".join(checked.scopes) if checked.passed else "")
     else:
@@ -49,6 +48,16 @@ def command(
     if is_by_hand and checked.passed and len(checked.scopes) == 1:
         following = f"git forge publish {checked.scopes[0]}"
     return terminal.finish(checked, following, checked.passed)
+
+
+def _report_to_github(checked: Checked, as_json: bool) -> None:
+    from gitforge.cli import github  # these are slow to load
+    from gitforge.cli.annotations import Annotation
+    from gitforge.pages import templates
+
+    objections = checked.objections[:MOST_ANNOTATIONS]
+    annotations = [Annotation("error", f"{one_line(str(each))}\n{each.hint}", each.path or "") for each in objections]
+    github.report(annotations, templates.render("summary.md", **checked._asdict()), as_json)
 
 
 def _show(terminal: Terminal, checked: Checked, staged: bool) -> None:

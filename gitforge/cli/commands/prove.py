@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from gitforge.cli import proving, verdicts
+from gitforge.cli import judgements, proving
 from gitforge.cli.options import (
     Approve,
     Json,
@@ -34,7 +34,7 @@ def command(
     for proof in proved.units:
         words = f"{proof.outcome}: {proof.reason}" if proof.reason else proof.outcome
         terminal.row(proof.unit, words, "good" if proof.stands else "bad")
-        verdicts.show_output(terminal, proof.tail, proof.log)
+        judgements.show_output(terminal, proof.tail, proof.log)
         terminal.row("", proof.remedy)
     result = proving.result_of(run, proved)
     if proved.passed:

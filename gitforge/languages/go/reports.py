@@ -9,8 +9,8 @@ from typing import Any
 
 from gitforge.languages import wrappers
 from gitforge.languages.language import Loan
-from gitforge.languages.reading import MOST_MESSAGE, UNFINISHED, from_root, json_object, without_root
-from gitforge.languages.results import Finished, Reports, Result, State
+from gitforge.languages.reading import MOST_MESSAGE, from_root, json_object, without_root
+from gitforge.languages.results import UNFINISHED, Finished, Reports, Result, State
 from gitforge.model.paths import folder_of, name_of
 
 _STATES = {"pass": State.PASSED, "fail": State.FAILED, "skip": State.SKIPPED}
@@ -45,7 +45,9 @@ class _Package:
             self.states[test] = State.FAILED
 
     def message(self, test: str) -> str:
-        return "".join(self.printed[test])[:MOST_MESSAGE] or UNFINISHED
+        printed = "".join(self.printed[test])[:MOST_MESSAGE]
+        has_ended = test in self.failed_once or not test
+        return printed if has_ended else printed + UNFINISHED
 
 
 def _packages(lines: list[str]) -> dict[str, _Package]:

@@ -157,6 +157,7 @@ SYNTAX = Syntax(
     ),
     statements=Statements(
         blocks=_BLOCKS,
+        sequences=types("statement_list"),
         part=_part,
         broken=_broken,
         is_import=lambda node: node.type in ("import_declaration", "package_clause"),

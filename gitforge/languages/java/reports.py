@@ -9,8 +9,8 @@ from pathlib import Path
 from gitforge.languages import junit, wrappers
 from gitforge.languages.java import wrapper
 from gitforge.languages.language import Loan
-from gitforge.languages.reading import MOST_MESSAGE, UNFINISHED, from_root, json_object, without_root
-from gitforge.languages.results import Finished, Reports, Result, State
+from gitforge.languages.reading import MOST_MESSAGE, from_root, json_object, without_root
+from gitforge.languages.results import UNFINISHED, Finished, Reports, Result, State
 from gitforge.model.paths import folder_of, name_of
 
 _EXTENSIONS = "java|kt|scala|groovy"

@@ -160,6 +160,7 @@ SYNTAX = Syntax(
     ),
     statements=Statements(
         blocks=_BLOCKS,
+        sequences=types("block constructor_body switch_block_statement_group"),
         part=_part,
         broken=_broken,
         is_import=lambda node: node.type in ("import_declaration", "package_declaration"),

@@ -177,6 +177,7 @@ SYNTAX = Syntax(
     ),
     statements=Statements(
         blocks=types("statement_block else_clause class_body"),
+        sequences=types("statement_block switch_case"),
         part=_part,
         broken=_broken,
         # A negated condition no longer narrows types, and some runners check those.

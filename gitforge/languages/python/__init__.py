@@ -132,7 +132,11 @@ LANGUAGE = Language(
         entry_stems=("__init__",),
         module_suffix=".py",
     ),
-    tests=Tests(runner_settings=r"^(\.?pytest\.(ini|toml)|tox\.(ini|toml))$", split_manifest=_split_manifest),
+    tests=Tests(
+        runner_settings=r"^(\.?pytest\.(ini|toml)|tox\.(ini|toml))$",
+        split_manifest=_split_manifest,
+        can_be_watched=True,
+    ),
     commands=Commands(
         file_runners=r"pytest|py\.test|unittest|manage\.py test",
         tests="pytest|tox|nox|unittest",

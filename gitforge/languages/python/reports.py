@@ -1,24 +1,27 @@
 """Results from pytest, unittest and Django, through a module that every Python of the checkout loads."""
 
 import json
-import shutil
 
 from gitforge.files import data_file
 from gitforge.languages.language import Loan
 from gitforge.languages.python.environment import startup_folder
-from gitforge.languages.results import Finished, Reports, Result, State
+from gitforge.languages.results import Finished, Reports, Result, State, folder_beside
 
-_MODULE = "git_forge_listener"
+_LISTENER = "git_forge_listener"
 
 
 def _listen(loan: Loan) -> None:
-    """sitecustomize imports the module. A command may set its own PYTHONPATH, so the overlay has a copy too."""
-    listener = data_file("python_listener.py.txt")
-    shutil.copy(listener, startup_folder(loan.root) / f"{_MODULE}.py")
-    for packages in loan.root.parent.glob("venv/lib/*/site-packages"):
-        shutil.copy(listener, packages / f"{_MODULE}.py")
-        (packages / f"{_MODULE}.pth").write_text(f"import {_MODULE}\n", encoding="ascii")
-    loan.variables["GIT_FORGE_ROOT"] = str(loan.root)
+    """sitecustomize imports the listener. A command may set its own PYTHONPATH, so the overlay has copies too."""
+    (loan.root.parent / "bytecode").mkdir()
+    overlays = list(loan.root.parent.glob("venv/lib/*/site-packages"))
+    for module in data_file("python").iterdir():
+        text = module.read_text(encoding="ascii")
+        text = text.replace("THE_ROOT", ascii(str(loan.root)))
+        text = text.replace("THE_REPORTS", ascii(str(folder_beside(loan.root))))
+        for folder in (startup_folder(loan.root), *overlays):
+            (folder / module.stem).write_text(text, encoding="ascii")
+    for packages in overlays:
+        (packages / f"{_LISTENER}.pth").write_text(f"import {_LISTENER}\n", encoding="ascii")
 
 
 def _read(finished: Finished) -> list[Result] | None:

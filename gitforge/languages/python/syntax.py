@@ -107,13 +107,17 @@ def _separator(statement: Node) -> str:
     return "\n" + (outer.text or b"")[end - statement.start_point[1] : end].decode(errors="replace")
 
 
+def _precede(node: Node, statement: str) -> list[Splice]:
+    return insert(node.start_byte, statement + _separator(node))
+
+
 def _start_with(function: Node, statement: str) -> list[Splice]:
     first = first_child(field(function, "body"))
     if first is None:
         return []
     if _is_docstring(first):
         return insert(first.end_byte, f"; {statement}")
-    return insert(first.start_byte, statement + _separator(first))
+    return _precede(first, statement)
 
 
 def _is_import(node: Node) -> bool:
@@ -224,6 +228,8 @@ SYNTAX = Syntax(
     ),
     statements=Statements(
         blocks=types("block else_clause"),
+        sequences=types("block"),
+        precede=_precede,
         part=_part,
         broken=_broken,
         compiles=_compiles,

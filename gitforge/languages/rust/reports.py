@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from gitforge.languages import wrappers
 from gitforge.languages.language import Loan
-from gitforge.languages.reading import MOST_MESSAGE, UNFINISHED, from_root, json_object
-from gitforge.languages.results import Finished, Reports, Result, State
+from gitforge.languages.reading import MOST_MESSAGE, from_root, json_object
+from gitforge.languages.results import UNFINISHED, Finished, Reports, Result, State
 from gitforge.languages.rust import wrapper
 
 _HEADER = re.compile(r"(?m)^ +(?:Running (?:[^`\n]+ \(|`)(?P<program>\S*/deps/[\w-]+).*|Doc-tests (?P<crate>\S+))$")

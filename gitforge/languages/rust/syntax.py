@@ -19,6 +19,7 @@ from gitforge.languages.syntax import (
     Use,
     after_brace,
     ancestors,
+    before,
     children,
     enclosing,
     field,
@@ -189,6 +190,8 @@ SYNTAX = Syntax(
     ),
     statements=Statements(
         blocks=_BLOCKS,
+        sequences=types("block"),
+        precede=lambda node, statement: before([*graft.attached(node), node][0], statement),
         part=_part,
         broken=_broken,
         is_import=_is_import,

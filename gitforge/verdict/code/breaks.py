@@ -15,6 +15,7 @@ from gitforge.verdict.code.put_back import Sides
 from gitforge.verdict.code.source import Source, lines_spanned, placed, touches
 from gitforge.verdict.code.stubs import is_stub_statement
 from gitforge.verdict.code.tokens import BOM, tokens
+from gitforge.verdict.findings import Way
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -25,11 +26,26 @@ _TAKES_ANY_STRING = re.compile(r"(?i)(compile|regexp?(::new)?|set|list|tuple|dic
 _TYPES = re.compile(r"type|.*_type|type_\w+|subscript|attribute_item")
 
 
+_WAYS = {Use.CONDITION: Way.NEGATED, Use.RESULT: Way.REPLACED, Use.VALUE: Way.REPLACED}
+
+
 class Break(NamedTuple):
     path: str
     line: int  # in the new file: the first changed line of the statement, or where the hunk is
-    content: bytes  # the whole broken file
-    puts_back: bool
+    last_line: int
+    way: Way
+    original: bytes
+    splices: tuple[Splice, ...]
+    entrance: int | None = None  # where a statement of a function starts, unless which runs the break does nothing
+
+    @property
+    def content(self) -> bytes:
+        """The whole broken file."""
+        return spliced(self.original, self.splices)
+
+    @property
+    def entrance_line(self) -> int | None:
+        return None if self.entrance is None else self.original.count(b"\n", 0, self.entrance) + 1
 
 
 class _Statement(NamedTuple):
@@ -43,6 +59,11 @@ class _Statement(NamedTuple):
 
 def breaks(edit: Edit) -> Iterator[Break]:
     """Those that a test is likeliest to notice come first."""
+    return (broken for broken in changed_parts(edit) if broken.way is not Way.NONE)
+
+
+def changed_parts(edit: Edit) -> Iterator[Break]:
+    """The breaks, and then the changed statements that have none."""
     edit = edit._replace(old=graft(edit.path, edit.old, edit.new))
     changes = hunks(edit)
     old = code_of(edit.path, edit.old)
@@ -51,26 +72,44 @@ def breaks(edit: Edit) -> Iterator[Break]:
         yield from (_put_back(edit, hunk) for hunk in changes)
         return
     broken_lines: set[int] = set()
+    unbreakable = []
     for statement in sorted(_changed_statements(old, new, changes), key=_rank):
-        if splices := _broken(new, statement):
+        broken = _of_statement(edit, new, statement)
+        if broken.way is Way.NONE:
+            unbreakable.append(broken)
+        else:
             broken_lines.update(statement.changed_lines)
-            content = spliced(edit.new, _preamble(new) + splices)
-            yield Break(edit.path, statement.changed_lines[0], content, puts_back=False)
-    unbroken = [hunk for hunk in changes if broken_lines.isdisjoint(hunk.new)]
-    if not unbroken:
-        return
-    sides = Sides(old, new, unbroken)
-    for hunk in filter(sides.can_put_back, unbroken):
-        undone = _put_back(edit, hunk)
-        if sides.is_other_valid_code(undone.content):
-            yield undone
+            yield broken
+    if unbroken := [hunk for hunk in changes if broken_lines.isdisjoint(hunk.new)]:
+        sides = Sides(old, new, unbroken)
+        for hunk in filter(sides.can_put_back, unbroken):
+            undone = _put_back(edit, hunk)
+            if sides.is_other_valid_code(undone.content):
+                broken_lines.update(hunk.new)
+                yield undone._replace(entrance=sides.entrance(undone.splices[0].start, undone.content))
+    yield from (statement for statement in unbreakable if statement.line not in broken_lines)
+
+
+def _of_statement(edit: Edit, source: Source, statement: _Statement) -> Break:
+    splices = _broken(source, statement)
+    return Break(
+        edit.path,
+        statement.changed_lines[0],
+        statement.changed_lines[-1],
+        _WAYS.get(statement.part.use, Way.LEFT_OUT) if splices else Way.NONE,
+        edit.new,
+        (*_preamble(source), *splices),
+        None if statement.runs_at_import else statement.node.start_byte,
+    )
 
 
 def _put_back(edit: Edit, hunk: Hunk) -> Break:
     lines = lines_of(edit.new)
     line = max(1, min(hunk.new.start, len(lines)))
-    lines[hunk.new.start - 1 : hunk.new.stop - 1] = lines_of(edit.old)[hunk.old.start - 1 : hunk.old.stop - 1]
-    return Break(edit.path, line, b"".join(lines), puts_back=True)
+    start = sum(map(len, lines[: hunk.new.start - 1]))
+    end = start + sum(map(len, lines[hunk.new.start - 1 : hunk.new.stop - 1]))
+    old_text = b"".join(lines_of(edit.old)[hunk.old.start - 1 : hunk.old.stop - 1])
+    return Break(edit.path, line, max(line, hunk.new.stop - 1), Way.PUT_BACK, edit.new, (Splice(start, end, old_text),))
 
 
 def _changed_statements(old: Source, new: Source, changes: list[Hunk]) -> Iterator[_Statement]:

@@ -24,6 +24,11 @@ class Hunk(NamedTuple):
     new: range
 
 
+def is_text(data: bytes) -> bool:
+    """By git's own rule. A missing file is none."""
+    return bool(data) and b"\0" not in data[:8000]
+
+
 def hunks(edit: Edit) -> list[Hunk]:
     if edit.old == edit.new:
         return []

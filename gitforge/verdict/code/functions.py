@@ -1,8 +1,7 @@
-"""The functions that a change adds, and a way to see which of them run."""
+"""The functions that a change adds."""
 
 from __future__ import annotations
 
-import json
 import re
 from collections import Counter
 from collections.abc import Sequence
@@ -10,12 +9,10 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitforge.files import fill
-from gitforge.languages.known import language_of
 from gitforge.languages.syntax import field
-from gitforge.verdict.code.edit import Edit, spliced
+from gitforge.verdict.code.edit import Edit
 from gitforge.verdict.code.inline import code_of
-from gitforge.verdict.code.source import Source, first_line, last_line, parsed, placed
+from gitforge.verdict.code.source import Source, first_line, last_line, placed
 from gitforge.verdict.code.tokens import words
 
 if TYPE_CHECKING:
@@ -175,43 +172,3 @@ def _is_boilerplate(function: Defined) -> bool:
     if called and called[1].decode() not in (function.own_name, "this", "super"):
         return False
     return _GETTER_OR_DELEGATION.fullmatch(b" ".join(statement)) is not None
-
-
-def is_traceable(function: Function) -> bool:
-    return function.takes_mark
-
-
-def traced(edit: Edit, functions: Sequence[Function], folder: str) -> bytes:
-    """The new file, in which `functions[i]` makes `folder/i` when it runs. The folder must exist by then."""
-    indexes = {
-        function.offset: index
-        for index, function in enumerate(functions)
-        if function.path == edit.path and is_traceable(function)
-    }
-    source = code_of(edit.path, edit.new)
-    if source is None or not indexes:
-        return edit.new
-    splices = []
-    for function in defined(source):
-        if function.node.start_byte in indexes:
-            mark = _mark(edit.path, f"{folder}/{indexes[function.node.start_byte]}")
-            splices += source.syntax.functions.start_with(_with_tests(edit, function.node), mark)
-    if splices:
-        splices += source.syntax.functions.prepare(source.root)
-    return spliced(edit.new, splices)
-
-
-def _with_tests(edit: Edit, function: Node) -> Node:
-    """The same function in the whole file, where its docstring has its true length."""
-    whole = parsed(edit.path, edit.new)
-    if whole is None:
-        return function
-    node = whole.root.descendant_for_byte_range(function.start_byte, function.start_byte + 1)
-    while node is not None and not (node.is_named and node.type == function.type):
-        node = node.parent
-    return node or function
-
-
-def _mark(path: str, mark_path: str) -> str:
-    """JSON's strings are valid in each of our languages."""
-    return fill(f"marks/{language_of(path).name}.txt", path=json.dumps(mark_path, ensure_ascii=False)).strip()

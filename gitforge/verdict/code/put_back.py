@@ -1,12 +1,20 @@
 """Which hunks of a parsed file are worth putting back."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from gitforge.languages.symbols import grammar_of, symbols
 from gitforge.languages.syntax import field, text
 from gitforge.verdict.code.edit import Edit, Hunk
+from gitforge.verdict.code.functions import defined
 from gitforge.verdict.code.inline import code_of
 from gitforge.verdict.code.source import Source, first_line, lines_spanned, placed
 from gitforge.verdict.code.stubs import is_stub_statement
 from gitforge.verdict.code.tokens import Token, is_same_code, tokens
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
 
 _BROUGHT_BY_ANNOTATIONS = (b":", b"->")
 
@@ -50,6 +58,24 @@ class Sides:
         if not compiles(content) and compiles(new.data):
             return False
         return content.split() != new.data.split() or not is_same_code(Edit(new.path, undone.data, new.data))
+
+    def entrance(self, offset: int, content: bytes) -> int | None:
+        """Where the function at `offset` has its first statement, if `content` differs in nothing but its body."""
+        new = self._new
+        function = next((each.node for each in reversed(defined(new)) if each.node.start_byte < offset), None)
+        undone = code_of(new.path, content)
+        if function is None or undone is None:
+            return None
+        restored = next((each.node for each in defined(undone) if each.node.start_byte == function.start_byte), None)
+        statements = new.syntax.functions.statements(function)
+        if restored is None or not statements or _around_body(new, function) != _around_body(undone, restored):
+            return None
+        return statements[0].start_byte
+
+
+def _around_body(source: Source, function: Node) -> tuple[bytes, bytes]:
+    body = field(function, "body") or function
+    return source.data[: body.start_byte].strip(), source.data[body.end_byte :].strip()
 
 
 def _indent(line: bytes) -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitforge.languages import parsing
@@ -10,6 +11,7 @@ from gitforge.languages.known import language_of
 from gitforge.languages.symbols import Role, Symbol, grammar_of, symbols
 from gitforge.languages.syntax import field, text
 from gitforge.verdict.code.edit import Edit, hunks
+from gitforge.verdict.code.functions import defined
 from gitforge.verdict.code.source import Source, first_line, lines_spanned, parsed
 from gitforge.verdict.code.tokens import words
 
@@ -21,6 +23,8 @@ _INERT_LINE = re.compile(
     rb"\s*($|#|//|/?\*|[})\];]+\s*$"
     rb"|(import|from|use|package|class|describe)\b|(const|var) .*= require\()"
 )
+_SERVES_OTHER_FILES = r"autouse|session|package"
+_NAMES_A_VALUE = r"((const|let|var) )?(?!pytest_)\w+\s*(:[^=\n]+)?=[^=]"
 
 
 class Written(NamedTuple):
@@ -90,20 +94,36 @@ def _nodes(source: Source, whole: Node, title: Node) -> list[Node]:
     return following
 
 
-def changes_only_tests(edit: Edit) -> bool:
-    """Whether all else stays, but for imports. A helper or a line at the top may reach other files' tests."""
+def stays_in_its_file(edit: Edit, is_imported: bool) -> bool:
+    """Whether only tests and imports change, or helpers and constants of a file that no other uses.
+
+    Any other line at the top may reach other files' tests.
+    """
     changed = hunks(edit)
     old_lines = [line for hunk in changed for line in hunk.old]
     new_lines = [line for hunk in changed for line in hunk.new]
-    return _are_in_tests(edit.path, edit.old, old_lines) and _are_in_tests(edit.path, edit.new, new_lines)
+    sides = ((edit.old, old_lines), (edit.new, new_lines))
+    return all(_are_local(edit.path, data, numbers, is_imported) for data, numbers in sides if numbers)
 
 
-def _are_in_tests(path: str, data: bytes, numbers: list[int]) -> bool:
-    if not numbers:
-        return True
+def _are_local(path: str, data: bytes, numbers: list[int], is_imported: bool) -> bool:
     source = parsed(path, data)
     if source is None:
         return False
-    inside = {line for test in tests_in(source) for node in test.nodes for line in lines_spanned(node)}
+    nodes = [node for test in tests_in(source) for node in test.nodes]
+    if not is_imported:
+        nodes += _helpers(source)
+    inside = {line for node in nodes for line in lines_spanned(node)}
     lines = data.split(b"\n")
     return all(number in inside or _INERT_LINE.match(lines[number - 1]) for number in numbers)
+
+
+def _helpers(source: Source) -> Iterator[Node]:
+    for function in defined(source):
+        marks = source.syntax.functions.marks(function.node)
+        if not any(re.search(_SERVES_OTHER_FILES, text(mark)) for mark in marks):
+            yield from (*marks, function.node)
+    for node in source.root.named_children:
+        is_inert = source.syntax.layout.is_docstring(node) or source.syntax.statements.is_import(node)
+        if is_inert or re.match(_NAMES_A_VALUE, text(node)):
+            yield node

@@ -9,7 +9,7 @@ def broken(path, old, new):
     seen = []
     for change in breaks(Edit(path, old.encode(), new.encode())):
         lines = change.content.decode().removeprefix("// @ts-nocheck\n").split("\n")
-        seen.append((change.line, "put back" if change.puts_back else " ".join(lines[change.line - 1].split())))
+        seen.append((change.line, "put back" if change.way == "put back" else " ".join(lines[change.line - 1].split())))
     return seen
 
 
@@ -82,7 +82,7 @@ def test_what_only_makes_a_name_exist_is_not_broken(path, old, new):
 )
 def test_a_hunk_with_no_statement_is_put_back(path, old, new, line):
     (only,) = breaks(Edit(path, old.encode(), new.encode()))
-    assert only == (path, line, old.encode(), True)
+    assert (only.line, only.content, only.way) == (line, old.encode(), "put back")
 
 
 def test_a_long_value_is_broken_where_it_changed():

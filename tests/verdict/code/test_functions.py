@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from gitforge.verdict.code.edit import Edit
-from gitforge.verdict.code.functions import is_traceable, new_functions, traced
+from gitforge.verdict.code.functions import new_functions
+from gitforge.verdict.code.marks import in_functions
 
 BODY = "    total = 0\n    for item in items:\n        if item.ok:\n            total += item.price * item.count\n    return total\n"
 
@@ -85,7 +86,7 @@ def test_boilerplate(path, code, expected):
 
 
 def test_a_const_function_cannot_be_traced():
-    assert [is_traceable(function) for function in added("a.rs", "pub const fn a() {} fn b() {}")] == [False, True]
+    assert [function.takes_mark for function in added("a.rs", "pub const fn a() {} fn b() {}")] == [False, True]
 
 
 JAVASCRIPT = "class B {}\nclass A extends B { constructor() { 'use strict'\nsuper() // first\n} }\nconst f = () => ({ a: 7 })\nfunction unused() {}\nnew A(); f(); console.log(f().a)\n"
@@ -120,6 +121,6 @@ def test_a_traced_program_marks_the_functions_that_run(path, tmp_path):
     marks = tmp_path / 'the "marks"'
     marks.mkdir()
     edit = Edit(path, b"", code.encode())
-    (tmp_path / path).write_bytes(traced(edit, new_functions([edit]), str(marks)))
+    (tmp_path / path).write_bytes(in_functions(edit, new_functions([edit]), str(marks)))
     assert subprocess.check_output(command, shell=True, cwd=tmp_path) == b"7\n"
     assert sorted(os.listdir(marks)) == ["0", "1"]

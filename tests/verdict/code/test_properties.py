@@ -7,8 +7,9 @@ import pytest
 import gitforge
 from gitforge.verdict.code.breaks import breaks
 from gitforge.verdict.code.edit import Edit, added_lines, lines_of
-from gitforge.verdict.code.functions import new_functions, traced
+from gitforge.verdict.code.functions import new_functions
 from gitforge.verdict.code.inline import graft, without_tests
+from gitforge.verdict.code.marks import in_functions
 from gitforge.verdict.code.suspects import suspicions
 from gitforge.verdict.code.test_bodies import bodies
 from gitforge.verdict.code.tokens import is_same_code
@@ -41,10 +42,10 @@ def test_every_python_break_and_traced_file_compiles(seed):
     for broken in breaks(edit):
         ast.parse(broken.content)
         assert broken.content != new
-        assert broken.puts_back or broken.line in added_lines(edit)
+        assert broken.way == "put back" or broken.line in added_lines(edit)
     whole = edit._replace(old=b"")
     functions = new_functions([whole])
-    marked = traced(whole, functions, "/marks")
+    marked = in_functions(whole, functions, "/marks")
     ast.parse(marked)
     assert marked.count(b'"/marks/') == len(functions)
 
@@ -59,7 +60,7 @@ def test_any_bytes_are_taken(path):
         assert [len(line) for line in lines_of(without_tests(path, new))] == [len(line) for line in lines_of(new)]
         assert is_same_code(edit) == is_same_code(Edit(path, new, old))
         assert all(1 <= broken.line <= new.count(b"\n") + 1 for broken in breaks(edit))
-        assert len(traced(edit, new_functions([edit]), "/marks")) >= len(new)
+        assert len(in_functions(edit, new_functions([edit]), "/marks")) >= len(new)
         bodies(path, new)
         suspicions([edit], [Edit(f"test_{path}", b"", old)])
 

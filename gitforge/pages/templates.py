@@ -7,7 +7,8 @@ import jinja2
 
 from gitforge import markdown, secrets
 from gitforge.files import data_file
-from gitforge.text import one_line, printable
+from gitforge.pages import summary
+from gitforge.text import count, one_line, printable
 
 _CODE_OR_MARKUP = re.compile(r"(?P<code>`[^`|]+`)|[\\`*_\[\]<>|&~@#]")
 
@@ -37,7 +38,8 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"inert": inert, "span": _span, "pieces": _pieces}
+    environment.filters |= {"inert": inert, "span": _span, "pieces": _pieces, "counted": count}
+    environment.globals["summary"] = summary
     return environment
 
 

@@ -1,0 +1,1 @@
+"""Judges any change, with no scope. docs/audit.md describes it."""

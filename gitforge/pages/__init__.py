@@ -1,0 +1,1 @@
+"""A verdict for its reviewer: in sentences, as Markdown, and as a page that holds the diff."""
