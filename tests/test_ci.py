@@ -1,10 +1,11 @@
 """The recipes for CI: the GitHub action, the GitLab job and the pre-commit manifest."""
 
+import json
 import os
 
 import pytest
 import yaml
-from support import FIX, ROOT, STRAY, UNIT, needs
+from support import FIX, ROOT, STRAY, TEST, UNIT, needs
 
 
 def ci_script(system):
@@ -62,6 +63,33 @@ def test_github_gets_annotations_and_every_amendment(working, origin):
     assert "\n::error file=a%2Cb%3Ac.py,title=git forge::" in f"\n{said}"
     assert "\n::warning" not in said
     assert r"| see \<b\>\|x | widened: allows docs |" in (ci.path / ".git/summary").read_text()
+
+
+@pytest.mark.parametrize(
+    "work, github_code, gitlab_code, remark",
+    [
+        (FIX | TEST, 0, 0, None),
+        (FIX, 0, 3, "::warning file=src/shop/auth.py,title=git forge::no test fails without the change"),
+        ({"src/shop/auth.py": "def login(failures):\n    return 0\n"}, 1, 1, "::error file=tests/test_auth.py"),
+    ],
+    ids=["pass", "review", "fail"],
+)
+def test_an_audit_alone_needs_no_scope(repo, origin, work, github_code, gitlab_code, remark):
+    repo.git("switch", "-qc", "limit")
+    repo.commit("Work", work)
+    repo.pushes()
+    ci = origin.clone("ci")
+    ci.sh("git switch -q --detach origin/limit && git branch -qD main")
+    env = {"GIT_CONFIG_GLOBAL": "/dev/null", "RUNNER_TEMP": str(ci.path.parent), "BASE": "origin/main", "TIP": "HEAD"}
+    env |= {"GITHUB_STEP_SUMMARY": str(ci.path.parent / "summary"), "CI_MERGE_REQUEST_TARGET_BRANCH_NAME": "main"}
+    (step,) = [step for step in yaml.safe_load((ROOT / "action.yml").read_text())["runs"]["steps"] if step["name"] == "Audit"]  # fmt: skip
+    said = ci.run(["bash", "-e", "-c", step["run"]], github_code, **env)
+    assert remark in said if remark else "\n::" not in said
+    assert "### Verdict" in (ci.path.parent / "summary").read_text()
+    job = yaml.safe_load((ROOT / "ci/gitlab-audit.yml").read_text())["git-forge-audit"]
+    ci.run(["bash", "-e", "-c", job["script"][-1]], gitlab_code, **env)
+    assert bool(json.loads((ci.path / job["artifacts"]["reports"]["codequality"]).read_text())) == bool(remark)
+    assert (ci.path / job["artifacts"]["paths"][0]).exists()
 
 
 @needs("actionlint")

@@ -26,11 +26,11 @@ class Swap(NamedTuple):
 
 class Order(NamedTuple):
     only: tuple[str, ...] = ()  # the functions to run, by their ids or their bare names
-    spared: tuple[str, ...] = ()  # tests to report as passed if they exist, and not to run
+    ignored: tuple[str, ...] = ()  # tests to leave out
+    lists: bool = False  # for a command that only collects: report each test as passed, or as skipped if so marked
     stops_early: bool = False  # at the first failure
     watched: tuple[tuple[str, tuple[int, ...]], ...] = ()  # files, and the lines where statements start
     swaps: tuple[Swap, ...] = ()  # to try, in place of a plain run
-    ignored: tuple[str, ...] = ()  # tests that say nothing of a swap
 
     def write(self, folder: Path) -> None:
         (folder / "order.json").write_text(json.dumps(as_data(self)), encoding="ascii")
@@ -41,7 +41,6 @@ PLAIN = Order()
 
 class Told(NamedTuple):
     takes_orders: bool = False
-    has_spared: bool = False
     runners: Mapping[str, Mapping[int, list[str]]] = {}  # by file and watched line, the functions that ran it
     noticing: Mapping[int, list[str]] = {}  # for each swap with a sure result, the tests that fail
 
@@ -49,7 +48,6 @@ class Told(NamedTuple):
 def told_in(folder: Path) -> Told:
     """Each fact is a line of JSON: a word, and what it is about."""
     takes_orders = False
-    has_spared = False
     runners: dict[str, dict[int, list[str]]] = {}
     noticing: dict[int, list[str]] = {}
     unwatched = set()
@@ -57,8 +55,6 @@ def told_in(folder: Path) -> Told:
         match fact:
             case ["takes orders"]:
                 takes_orders = True
-            case ["spared"]:
-                has_spared = True
             case ["watched", str(path), list(lines)]:
                 runners[path] = {line: [] for line in lines} | runners.get(path, {})
             case ["unwatched", str(path)]:
@@ -68,7 +64,7 @@ def told_in(folder: Path) -> Told:
             case ["tried", int(number), list(tests)]:
                 noticing.setdefault(number, []).extend(tests)
     whole = {path: _distinct(lines) for path, lines in runners.items() if path not in unwatched}
-    return Told(takes_orders, has_spared, whole, noticing)
+    return Told(takes_orders, whole, noticing)
 
 
 def _distinct(runners: Mapping[int, list[str]]) -> dict[int, list[str]]:

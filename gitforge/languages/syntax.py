@@ -186,6 +186,7 @@ class Statements(NamedTuple):
     broken: Callable[[Part], list[Splice]] = lambda _: []  # nothing, if no break is known to compile
     preamble: str = ""  # the first line of a broken file
     compiles: Callable[[bytes], bool] = lambda _: True  # where the grammar takes more than the language does
+    breaks_compile: bool = False  # always, so that a file which no longer loads has failed as it ran
     is_import: Callable[[Node], bool] = _never  # or an export: it only makes a name known
     calls: frozenset[str] = frozenset()
     arms: frozenset[str] = frozenset()  # of a switch: the first child is the key, and the rest its result

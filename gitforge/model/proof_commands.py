@@ -21,6 +21,7 @@ class Runner(NamedTuple):
     changed: str  # runs the tests that the work changes
     everything: str
     source: str  # the file that it was learnt from
+    listing: str = ""  # collects the tests and runs none, where a runner can take `Order.lists`
 
 
 def needs_tests(command: str) -> bool:

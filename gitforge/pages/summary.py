@@ -72,7 +72,7 @@ def reason(line: Line) -> str:
         case LineState.NOT_RUN:
             return "no test runs it"
     if line.way is Way.NONE:
-        return "not checked, since no break of it was found that would load"
+        return "not checked, since it could not be broken"
     return "not checked against all the tests"
 
 

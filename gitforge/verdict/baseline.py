@@ -1,61 +1,115 @@
 """The run before the change. It leaves out what could not tell anything new."""
 
 import re
+from concurrent.futures import Future
 from typing import NamedTuple
 
-from gitforge.languages.orders import PLAIN, Order
+from gitforge.languages.orders import Order
 from gitforge.languages.results import Result
-from gitforge.verdict.runs import Results, Runs
+from gitforge.verdict.runs import Results, Runs, files_of
 from gitforge.verdict.shelf import Shelf
+from gitforge.verdict.trial import Trial
 
+_LISTING_SECONDS = 300.0
 _DIFFERS_BY_RUN = r"0x[0-9a-f]+|:\d+\b|pytest-\d+"  # addresses, line numbers and temporary folders
 
 
-class Baseline(NamedTuple):
+class Known(NamedTuple):
+    """The base's tests."""
+
     results: list[Result]
-    has_spared: bool
+    is_listed: bool  # then none was run, and each that is not marked as skipped stands as passed
 
 
-def before(runs: Runs, after: Results, may_spare: bool) -> Results:
-    """With `may_spare`, a test that passes now need only be found at the base, and is taken to have passed there."""
-    patch = runs.patch
-    key = (patch.base, runs.command(patch.base, None, has_old_tests=True), runs.needs)
-    shelf = Shelf(patch.git, Baseline, key)
-    kept = shelf.take()
-    if kept and (may_spare or not kept.has_spared) and _is_unchanged(kept, after):
-        return Results({result.id: result for result in kept.results}, has_spared=kept.has_spared)
-    order = _sparing(after) if may_spare else PLAIN
-    results = runs.run(patch.base, None, "before", has_old_tests=True, order=order)
-    if results.has_spared and not _explains_failures(runs, results, after):
-        results = runs.run(patch.base, None, "before", has_old_tests=True)
-    if results.passed and not results.timed_out:
-        shelf.put(Baseline([result._replace(message="") for result in results.by_id.values()], results.has_spared))
-    return results
+class Baseline:
+    def __init__(self, runs: Runs, may_list: bool) -> None:
+        """With `may_list`, a test that passes now need only be found at the base.
+
+        Listing runs no test, so it starts at once, and goes on beside the run after the change.
+        """
+        patch = runs.patch
+        self._runs = runs
+        key = (patch.base, runs.command(patch.base, None, has_old_tests=True), runs.bench.needs)
+        self._shelf = Shelf(patch.git, Known, key)
+        self._known = self._shelf.take()
+        self._command = runs.suite.old.listing if may_list else ""
+        self._listing: Future[Trial] | None = None
+        if self._command and self._known is None:
+            self._listing = runs.bench.start(patch.base, self._command, "before", _LISTING_SECONDS, Order(lists=True))
+
+    @property
+    def ran_beside(self) -> bool:
+        return self._listing is not None
+
+    def results(self, after: Results) -> Results:
+        known = self._known
+        if known and not known.is_listed and _is_unchanged(known, after):
+            return Results({result.id: result for result in known.results})
+        listed = self._listed() if self._command else None
+        is_whole = after.trial is not None and not after.trial.fails_outside_tests and not after.timed_out
+        if listed and is_whole:
+            completed = self._completed(listed, after)
+            if _explains_failures(self._runs, completed, after):
+                return completed
+        results = self._runs.run(self._runs.patch.base, None, "before", has_old_tests=True)
+        if results.passed and not results.timed_out:
+            self._keep(results, is_listed=False)
+        return results
+
+    def wait(self) -> None:
+        if self._listing:
+            self._listing.exception()
+
+    def _keep(self, results: Results, is_listed: bool) -> None:
+        self._shelf.put(Known([result._replace(message="") for result in results.by_id.values()], is_listed))
+
+    def _listed(self) -> Results | None:
+        """What an earlier run said may serve as a listing too."""
+        if self._known:
+            return Results({result.id: result for result in self._known.results})
+        runs = self._runs
+        if self._listing:
+            trial = self._listing.result()
+        else:
+            trial = runs.bench.run(runs.patch.base, self._command, "before", 0, _LISTING_SECONDS, Order(lists=True))
+        if not trial.reported or trial.fails_outside_tests:
+            return None
+        self._keep(Results(trial.reported), is_listed=True)
+        return Results(trial.reported)
+
+    def _completed(self, listed: Results, after: Results) -> Results:
+        """Runs each test that differs. One that fails runs among the others of its file, which it may depend on."""
+        failing_files = {test.file for test in (*after.failed, *listed.failed)}
+        differing = [test for test in listed.by_id.values() if after.state(test) is not test.state]
+        differing += [test for test in after.by_id.values() if listed.state(test) is None and listed.cases(test)]
+        differing += [test for test in listed.by_id.values() if test.file in failing_files]
+        if not differing:
+            return Results(listed.by_id, is_listed=True)
+        functions = {test.function for test in differing}
+        has_whole_files = any(not test.name for test in differing)
+        order = Order(only=() if has_whole_files else tuple(sorted(functions)))
+        real = self._runs.run(self._runs.patch.base, files_of(differing), "before", has_old_tests=True, order=order)
+        if real.timed_out or not real.by_id:
+            return Results({})
+        others = {test.id: test for test in listed.by_id.values() if test.function not in functions}
+        return Results(others | real.by_id, real.trial, is_listed=True)
 
 
-def _is_unchanged(kept: Baseline, after: Results) -> bool:
+def _is_unchanged(known: Known, after: Results) -> bool:
     """The machine may have changed since, so any failure or loss is judged against a fresh run."""
-    return not after.failed and all(after.state(result) is result.state for result in kept.results)
-
-
-def _sparing(after: Results) -> Order:
-    """A test that fails runs among the others of its file, which it may depend on."""
-    if after.trial is None or after.trial.fails_outside_tests or not after.takes_orders:
-        return PLAIN
-    failing_files = {test.file for test in after.failed}
-    return Order(spared=tuple(test.id for test in after.passed if test.file not in failing_files))
+    return not after.failed and all(after.state(result) is result.state for result in known.results)
 
 
 def _explains_failures(runs: Runs, partial: Results, after: Results) -> bool:
-    """Whether each old test that fails now failed there in the same words, and not for want of a spared one."""
+    """Whether each old test that fails now failed there in the same words, and not for want of another."""
     for test in after.failed:
         earlier = partial.by_id.get(test.id)
         if earlier is None and not partial.cases(test) and test.file in runs.patch.changes:
             continue
-        if earlier is None or _gist(earlier) != _gist(test):
+        if earlier is None or not earlier.failed or _gist(earlier) != _gist(test):
             return False
-    return True
+    return bool(partial.passed)
 
 
 def _gist(test: Result) -> str:
-    return re.sub(_DIFFERS_BY_RUN, "", test.message)[-1000:]
+    return re.sub(_DIFFERS_BY_RUN, "", test.message[-1000:])[-700:]

@@ -1,9 +1,12 @@
 """Runs commands on versions of the code, and hears each test's result."""
 
+import os
 import shutil
 import tempfile
+import threading
 import time
 from collections import Counter
+from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -12,7 +15,7 @@ from gitforge.git import Git
 from gitforge.languages.known import all_reports
 from gitforge.languages.orders import PLAIN, Order, told_in
 from gitforge.languages.results import FOLDER_VARIABLE, Finished, Result, folder_beside
-from gitforge.text import News, Progress, one_line
+from gitforge.text import News, Progress, one_line, quiet
 from gitforge.verdict import installs
 from gitforge.verdict.checkout import Checkout, Needs, SetupFailed, throwaway
 from gitforge.verdict.memory import Memory
@@ -84,6 +87,24 @@ class Bench:
         self._trials[key] = trial
         if not trial.told.takes_orders:
             self._unordered[version, command, repeat] = trial
+        return trial
+
+    def start(self, version: Version, command: str, name: str, limit: float, order: Order) -> Future[Trial] | None:
+        """Runs a command beside the others, in a checkout of its own. None if that would need others run first."""
+        if self.needs.setup or self._installs or (os.cpu_count() or 1) < 2:
+            return None
+        trial: Future[Trial] = Future()
+        git = Git(self.git.cwd, self.git.env)
+
+        def run() -> None:
+            try:
+                with Bench(git, version.commit, version.commit, self.needs, self._label, quiet) as bench:
+                    finished = bench.run(version, command, name, limit=limit, order=order)
+                trial.set_result(finished)
+            except Exception as error:
+                trial.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
         return trial
 
     def _run(self, version: Version, command: str, name: str, limit: float | None, order: Order) -> Trial:

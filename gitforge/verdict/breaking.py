@@ -14,6 +14,7 @@ from gitforge.verdict.bench import Bench
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.code import marks
 from gitforge.verdict.code.breaks import Break
+from gitforge.verdict.code.source import syntax_of
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.failures import MISSING_NAME, ids
 from gitforge.verdict.findings import LineState, Way
@@ -173,16 +174,15 @@ class Breaking:
     def _try_on_disk(self, number: int, broken: Break, files: Files) -> None:
         if broken.way is Way.NONE:
             return
-        version = self._head.replacing({broken.path: broken.content})
         purpose = f"with {broken.path}:{broken.line} broken"
-        order = self._until_a_new_failure if files is None and not self._wants_each else PLAIN
-        results = self._run(version, files, purpose, self._limit(files), order)
+        order = PLAIN if self._wants_each else self._until_a_new_failure
+        results = self._run(self._version(broken), files, purpose, self._limit(files), order)
         if results is None:
             return
-        failing = [test for test in self._passing(files) if results.state(test) is State.FAILED]
+        failing = self._failing(results, files, broken)
         if self._did_not_compile(results, failing):
             self.answers[number] = Answer(LineState.NOT_CHECKED, compiles=False)
-        elif noticing := self._steady(failing, version, purpose):
+        elif noticing := self._steady(failing, broken, purpose):
             self.answers[number] = Answer(LineState.PINNED, ids(noticing))
         elif files is None and self._all_pass(results, files):
             self.answers[number] = Answer(LineState.UNNOTICED)
@@ -192,7 +192,14 @@ class Breaking:
         after = self._compared.after
         if after.having(State.NOT_LOADED):
             return PLAIN
-        return Order(spared=tuple(ids(after.failed)), stops_early=True)
+        return Order(ignored=tuple(ids(after.failed)), stops_early=True)
+
+    def _failing(self, results: Results, files: Files, broken: Break) -> list[Result]:
+        passing = self._passing(files)
+        if broken.way is Way.PUT_BACK or not syntax_of(broken.path).statements.breaks_compile:
+            return [test for test in passing if results.state(test) is State.FAILED]
+        has_not_started = self._runs.name in ids(results.failed)
+        return passing if has_not_started else list(filter(results.fails, passing))
 
     def _did_not_compile(self, results: Results, failing: Sequence[Result]) -> bool:
         if results.trial and results.trial.reported is None and self._runs.is_opaque:
@@ -200,16 +207,18 @@ class Breaking:
         unloaded = [test for test in results.failed if not test.file or not test.name]
         return not failing and any(not self._compared.after.fails(test) for test in unloaded)
 
-    def _steady(self, failing: list[Result], version: Version, purpose: str) -> list[Result]:
+    def _steady(self, failing: list[Result], broken: Break, purpose: str) -> list[Result]:
         """The changed tests have passed twice by now. Any other must fail again, and pass again unbroken."""
         changes = self._runs.patch.changes
         tried = [test for test in failing if test.id in self._shown or test.file in changes]
         if tried or not failing:
             return tried
         files = files_of(failing[:1])
-        passing = ids(self._passing(files))
-        again = self._run(version, files, f"{purpose}, again", self._limit(files), repeat=1)
-        return [test for test in failing[:1] if again and again.fails(test) and test.id in passing]
+        again = self._run(self._version(broken), files, f"{purpose}, again", self._limit(files), repeat=1)
+        return failing[:1] if again and failing[0] in self._failing(again, files, broken) else []
+
+    def _version(self, broken: Break) -> Version:
+        return self._head.replacing({broken.path: broken.content})
 
     def _unbroken(self, files: Files) -> Results:
         return self._compared.after if files is None else self._runs.run(self._head, files, "after")

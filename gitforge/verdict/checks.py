@@ -4,6 +4,7 @@ import time
 from typing import NamedTuple
 
 from gitforge.languages import file_kinds, runners
+from gitforge.text import some
 from gitforge.verdict.bench import Bench
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
@@ -21,6 +22,7 @@ class Checked(NamedTuple):
 def run(bench: Bench, patch: Patch, budget: Budget) -> Checked:
     """The policy's checks always run. Those that were learnt from the base run within the budget."""
     checked = Checked([], [], [])
+    missing = []
     is_learnt = patch.policy.checks is None
     for command in runners.checks(patch.old_tree, patch.changes) if is_learnt else patch.policy.checks or ():
         began = time.monotonic()
@@ -36,9 +38,11 @@ def run(bench: Bench, patch: Patch, budget: Budget) -> Checked:
             else:
                 checked.passed.append(command)
         elif after.did_not_start and is_learnt:
-            checked.notes.append(f"`{command}` is not installed here")
+            missing.append(f"`{command}`")
         else:
             checked.findings.append(_failure(bench, patch, command, after.ran.tail()))
+    if missing:
+        checked.notes.append(f"Not installed here, so not run: {some(missing)}")
     return checked
 
 

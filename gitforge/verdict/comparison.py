@@ -1,18 +1,29 @@
 """The first two runs of a suite: after the change, and before it."""
 
 import time
+from enum import Enum
 from typing import NamedTuple
 
 from gitforge.errors import Refusal
 from gitforge.languages import file_kinds
 from gitforge.languages.orders import PLAIN, Order
 from gitforge.languages.results import Result
-from gitforge.text import count
-from gitforge.verdict import advice, baseline, suites
+from gitforge.verdict import advice, suites
+from gitforge.verdict.baseline import Baseline
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.runs import NOTHING, Files, Results, Runs, files_of
 
-_UNWATCHED = -1  # a `repeat` that nothing else asks for
+# A `repeat` that nothing else asks for. Code that is compiled further may mind being watched, and a runner's start-up
+# may mind a listing beside it. So such a run is done again, plainly and alone, before any failure of it counts.
+_UNDISTURBED = -1
+
+
+class LeftOut(Enum):
+    """Why a suite did not run whole."""
+
+    CUT = f"Past the budget, so only related tests counted: {{}}; {Budget.WAY_OUT}"
+    UNREACHED = f"The budget did not reach {{}}; {Budget.WAY_OUT}"
+    BROKEN = "Cannot run here, with the change or without: {}"
 
 
 class Comparison(NamedTuple):
@@ -20,7 +31,7 @@ class Comparison(NamedTuple):
     after: Results
     before: Results
     files: Files = None  # all that was run, if the budget did not reach the rest
-    note: str = ""
+    left_out: LeftOut | None = None
 
     def is_new(self, test: Result) -> bool:
         return self.before.state(test) is None
@@ -38,21 +49,23 @@ class Comparison(NamedTuple):
             return test.file in patch.test_files
         return patch.rewrites(test) or (self.is_new(test) and not self.before.cases(test))
 
-    def with_nothing_spared(self) -> "Comparison":
-        if not self.before.has_spared:
+    def with_a_whole_before(self) -> "Comparison":
+        if not self.before.is_listed:
             return self
-        return self._replace(before=baseline.before(self.runs, self.after, may_spare=False))
+        return self._replace(before=Baseline(self.runs, may_list=False).results(self.after))
 
 
-def compare(runs: Runs, budget: Budget, watching: Order = PLAIN, may_spare: bool = False) -> Comparison:
+def compare(runs: Runs, budget: Budget, watching: Order = PLAIN, may_list: bool = False) -> Comparison:
     is_related = bool(runs.suite.files)
     can_be_cut = not is_related or (runs.can_select and bool(runs.suite.new.everything))
     if can_be_cut and budget.is_spent:
         return _within_budget(runs, NOTHING, NOTHING)
     limit = budget.left if can_be_cut else None
+    baseline = Baseline(runs, may_list)
     began = time.monotonic()
     after = runs.run(runs.patch.head, None, "after", limit=limit, order=watching)
     budget.spend_since(began)
+    baseline.wait()
     if after.timed_out and limit is not None:
         if _was_only_slow(runs, after, limit):
             return _within_budget(runs, after, NOTHING)
@@ -61,10 +74,13 @@ def compare(runs: Runs, budget: Budget, watching: Order = PLAIN, may_spare: bool
         if before.trial is None or before.trial.timed_out or 2 * before.trial.seconds > limit:
             return _within_budget(runs, after, before)
         after = runs.run(runs.patch.head, None, "after", limit=3 * limit)
+    may_be_disturbed = bool(watching.watched) or baseline.ran_beside
+    if may_be_disturbed and not after.timed_out and (not after.passed or _fails_outside_tests(after)):
+        after = runs.run(runs.patch.head, None, "after, again", repeat=_UNDISTURBED)
     runs.is_opaque = after.trial is not None and after.trial.reported is None
-    before = baseline.before(runs, after, may_spare)
-    if watching.watched and _minds_being_watched(runs, after, before):
-        after = runs.run(runs.patch.head, None, "after, again", repeat=_UNWATCHED)
+    before = baseline.results(after)
+    if may_be_disturbed and _fails_only_once(runs, after, before):
+        after = runs.run(runs.patch.head, None, "after, again", repeat=_UNDISTURBED)
     if cannot_run(after) and cannot_run(before):
         return _broken_environment(runs, after, before)
     return Comparison(runs, _with_uncollected(runs, after), before)
@@ -78,8 +94,11 @@ def _was_only_slow(runs: Runs, after: Results, limit: float) -> bool:
     return not runs.run(runs.patch.head, files, "after, what was cut off", limit=limit / 4).timed_out
 
 
-def _minds_being_watched(runs: Runs, after: Results, before: Results) -> bool:
-    """As code does that is compiled further, or sent to another machine."""
+def _fails_outside_tests(results: Results) -> bool:
+    return results.trial is not None and results.trial.fails_outside_tests
+
+
+def _fails_only_once(runs: Runs, after: Results, before: Results) -> bool:
     failing = [test for test in after.failed if not before.fails(test)]
     if not failing or after.timed_out:
         return False
@@ -103,15 +122,13 @@ def _within_budget(runs: Runs, after: Results, before: Results) -> Comparison:
     """The changed and related tests run in any case, and so do those that were seen to fail."""
     patch = runs.patch
     if not runs.suite.files:
-        return Comparison(runs, NOTHING, NOTHING, (), f"The budget did not reach `{runs.name}`; {Budget.WAY_OUT}")
+        return Comparison(runs, NOTHING, NOTHING, (), LeftOut.UNREACHED)
     failing = [test.file for test in after.failed if not before.fails(test)]
     files = runs.fitting({*patch.changes, *suites.related_tests(patch), *failing})
     files = sorted(filter(file_kinds.is_runnable_test, files))
     after = runs.run(patch.head, files, "after")
     before = runs.run(patch.base, files, "before", has_old_tests=True)
-    related = count(len(files), "related file")
-    note = f"`{runs.name}` outlasts the budget, so only {related} counted; {Budget.WAY_OUT}"
-    return Comparison(runs, after, before, files, note)
+    return Comparison(runs, after, before, files, LeftOut.CUT)
 
 
 def cannot_run(results: Results) -> bool:
@@ -128,7 +145,7 @@ def _broken_environment(runs: Runs, after: Results, before: Results) -> Comparis
     if is_only_red or not has_tests:
         return Comparison(runs, after, before)
     if not runs.suite.files:
-        return Comparison(runs, NOTHING, NOTHING, (), f"`{runs.name}` cannot run here, with the change or without")
+        return Comparison(runs, NOTHING, NOTHING, (), LeftOut.BROKEN)
     words = before.words_on(before.failed)
     raise Refusal(
         f"the tests cannot run here, even without the change: {runs.name}\n{words}",

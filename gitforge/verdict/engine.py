@@ -16,7 +16,7 @@ from gitforge.verdict.bench import Bench
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.checkout import Needs
 from gitforge.verdict.code.suspects import Trick
-from gitforge.verdict.comparison import Comparison, compare
+from gitforge.verdict.comparison import Comparison, LeftOut, compare
 from gitforge.verdict.findings import Finding, Judgement, Kind, Verdict, overall
 from gitforge.verdict.memory import Memory
 from gitforge.verdict.old_tests import Fate, OldTests
@@ -101,8 +101,8 @@ class _Inquiry:
         earlier = list(self.findings)
         self._weigh_tests()
         is_unshown = any(each.kind is Kind.NOT_SHOWN for each in self.findings)
-        if is_unshown and any(each.before.has_spared for each in self._comparisons):
-            self._comparisons = [each.with_nothing_spared() for each in self._comparisons]
+        if is_unshown and any(each.before.is_listed for each in self._comparisons):
+            self._comparisons = [each.with_a_whole_before() for each in self._comparisons]
             self.findings = earlier
             self._weigh_tests()
 
@@ -139,7 +139,7 @@ class _Inquiry:
         elif not is_audit:
             self.findings.append(not_shown.with_no_test(sides, self._showings, has_stub))
         elif sides.product:
-            has_tests = any(each.after.by_id or each.note for each in self._comparisons)
+            has_tests = any(each.after.by_id or each.left_out for each in self._comparisons)
             self.findings.append(not_shown.in_an_audit(sides, self._showings, has_stub, has_tests))
 
     def find_untested(self) -> None:
@@ -212,7 +212,7 @@ def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -
             runs = Runs(bench, patch, suite)
             if request.is_audit and suite.files:  # so that a failure of the change's own tests shows at once
                 runs.run_changed_tests()
-            compared = compare(runs, budget, watching, may_spare=not request.wants_each)
+            compared = compare(runs, budget, watching, may_list=not request.wants_each)
             if not suite.files:
                 compared = compared.less_new_tests_in(heard_files)
             heard_files |= compared.after.files
@@ -226,7 +226,10 @@ def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -
 
 
 def _notes(comparisons: list[Comparison]) -> list[str]:
-    notes = [compared.note for compared in comparisons if compared.note]
+    notes = []
+    for reason in LeftOut:
+        if commands := [f"`{each.runs.name}`" for each in comparisons if each.left_out is reason]:
+            notes.append(reason.value.format(some(commands)))
     opaque = [f"`{each.runs.name}`" for each in comparisons if each.runs.is_opaque and each.after.by_id]
     if opaque:
         notes.append(f"With no report for each test, a whole command counts as one: {some(opaque)}")

@@ -30,9 +30,13 @@ def apart_from(tests: Iterable[Result], others: Iterable[Result]) -> list[Result
 
 
 def named(tests: Sequence[Result]) -> str:
-    """One test by its id, and several by their number too."""
-    listed = some(ids(tests), 3)
-    return listed if len(tests) == 1 else f"{count(len(tests), 'test')} ({listed})"
+    """One test by its id. Of several, a file stands once, and so does a function for all its cases."""
+    first = tests[0]
+    functions = list({test.function: test for test in tests}.values())
+    if len(functions) == 1:
+        return first.id if len(tests) == 1 else f"{len(tests)} cases of {first.function}"
+    others = (test.name if test.file == first.file and test.name else test.function for test in functions[1:])
+    return f"{count(len(tests), 'test')} ({some([first.function, *others], 3)})"
 
 
 def flaky(tests: Sequence[Result]) -> Finding:

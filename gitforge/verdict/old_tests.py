@@ -155,7 +155,10 @@ def findings(old_tests: OldTests, sides: Sides) -> Iterator[Finding]:
     """One for each cause: a fate in a changed file, or in all the files that a fixture or a setting reaches."""
     patch = sides.patch
     causes: dict[tuple[Fate, str], list[Result]] = {}
+    failing = {test.function for test in old_tests.having(Fate.FAILS)}
     for test, fate in old_tests.fates.items():
+        if fate is Fate.GONE and test.function in failing:  # its cases changed, and one look covers them all
+            continue
         is_own_cause = test.file in patch.changes and fate is not Fate.NOT_LOADED
         causes.setdefault((fate, test.file if is_own_cause else ""), []).append(test)
     for (fate, file), tests in causes.items():

@@ -29,10 +29,10 @@ def hang_limit(usual_seconds: float) -> float:
 class Results:
     """What some runs said of each test."""
 
-    def __init__(self, by_id: dict[str, Result], trial: Trial | None = None, has_spared: bool = False) -> None:
+    def __init__(self, by_id: dict[str, Result], trial: Trial | None = None, is_listed: bool = False) -> None:
         self.by_id = by_id
         self.trial = trial  # None if nothing had to run
-        self.has_spared = has_spared  # then some were only found, and are taken to have passed
+        self.is_listed = is_listed  # then some were only found, and are taken to have passed
 
     def having(self, state: State) -> list[Result]:
         return [result for result in self.by_id.values() if result.state is state]
@@ -111,8 +111,7 @@ class Runs:
         self.suite = suite
         self.name = suite.new.everything or suite.new.changed
         self.is_opaque = False  # known after the first run
-        self.needs = bench.needs
-        self._bench = bench
+        self.bench = bench
         self._longest = 0.0
         self._first: Results | None = None  # whose names for the cases count
 
@@ -153,13 +152,13 @@ class Runs:
             return NOTHING
         if limit is None and version != self.patch.head:
             limit = hang_limit(self._longest)
-        trial = self._bench.run(version, command, purpose, repeat, limit, order)
+        trial = self.bench.run(version, command, purpose, repeat, limit, order)
         if version == self.patch.head and not order.swaps:
             self._longest = max(self._longest, trial.seconds)
         if trial.reported is None:
             whole = Result("", self.name, State.PASSED if trial.ran.code == 0 else State.FAILED)
             return Results({whole.id: whole}, trial)
-        results = Results(trial.reported, trial, trial.told.has_spared)
+        results = Results(trial.reported, trial)
         if has_old_tests:
             return results
         if self._first is None or (version == self.patch.head and files is None and not repeat and not order.only):

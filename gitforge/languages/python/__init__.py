@@ -37,7 +37,7 @@ def _runner(around: Surroundings) -> Runner | None:
     tests = around.tests()
     home = _home(manifests, tests)
     if source := _names_pytest(around, manifests):
-        return runner_in(home, "pytest", selection="{changed_tests}", source=source)
+        return _pytest(home, source)
     for manifest in manifests:
         if name_of(manifest.path) == "manage.py":
             return runner_in(
@@ -48,7 +48,12 @@ def _runner(around: Surroundings) -> Runner | None:
     if all(re.search(_IMPORTS_UNITTEST, around.text(test)) for test in tests[:5]):
         discover = _discovery(around, home, tests)
         return runner_in(home, "python3 -m unittest", selection="{changed_tests}", everything=discover, source=tests[0])
-    return runner_in(home, "pytest", selection="{changed_tests}", source=tests[0])
+    return _pytest(home, tests[0])
+
+
+def _pytest(home: str, source: str) -> Runner:
+    runner = runner_in(home, "pytest", selection="{changed_tests}", source=source)
+    return runner._replace(listing=f"{runner.everything} --collect-only -qq")
 
 
 def _discovery(around: Surroundings, home: str, tests: list[str]) -> str:

@@ -18,6 +18,7 @@ from gitforge.languages.syntax import (
     Syntax,
     Tells,
     Use,
+    ancestors,
     body_statements,
     children,
     enclosing,
@@ -126,7 +127,25 @@ def _is_import(node: Node) -> bool:
     return node.type in ("import_statement", "import_from_statement", "future_import_statement")
 
 
+def _guards(node: Node, pattern: str) -> bool:
+    return node.type == "if_statement" and re.fullmatch(pattern, text(field(node, "condition"))) is not None
+
+
+def _is_no_behaviour(node: Node) -> bool:
+    """The usual guard of a script, and all that only a type checker reads."""
+    if _guards(node, r"__name__ == .__main__."):
+        return True
+    if node.type == "expression_statement" and re.match(r"\w+ = (\w+\.)?(TypeVar\w*|ParamSpec|NewType)\(", text(node)):
+        return True
+    return any(_guards(outer, r"(\w+\.)?TYPE_CHECKING") for outer in (node, *ancestors(node)))
+
+
 def _part(node: Node) -> Part | None:
+    breakable = _breakable_part(node)
+    return None if breakable is None or _is_no_behaviour(node) else breakable
+
+
+def _breakable_part(node: Node) -> Part | None:
     if node.type in ("if_statement", "elif_clause", "while_statement"):
         return part(Use.CONDITION, field(node, "condition"))
     if node.type == "for_statement":
@@ -233,6 +252,7 @@ SYNTAX = Syntax(
         part=_part,
         broken=_broken,
         compiles=_compiles,
+        breaks_compile=True,
         is_import=_is_import,
         calls=types("call"),
         arms=types("case_clause"),

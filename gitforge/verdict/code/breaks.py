@@ -37,6 +37,7 @@ class Break(NamedTuple):
     original: bytes
     splices: tuple[Splice, ...]
     entrance: int | None = None  # where a statement of a function starts, unless which runs the break does nothing
+    is_rough: bool = False  # it may keep the file from loading
 
     @property
     def content(self) -> bytes:
@@ -58,12 +59,12 @@ class _Statement(NamedTuple):
 
 
 def breaks(edit: Edit) -> Iterator[Break]:
-    """Those that a test is likeliest to notice come first."""
-    return (broken for broken in changed_parts(edit) if broken.way is not Way.NONE)
+    """Those that leave the file able to load. Those that a test is likeliest to notice come first."""
+    return (broken for broken in changed_parts(edit) if broken.way is not Way.NONE and not broken.is_rough)
 
 
 def changed_parts(edit: Edit) -> Iterator[Break]:
-    """The breaks, and then the changed statements that have none."""
+    """The breaks, and then the changed statements that have only a rough one, or none."""
     edit = edit._replace(old=graft(edit.path, edit.old, edit.new))
     changes = hunks(edit)
     old = code_of(edit.path, edit.old)
@@ -75,7 +76,7 @@ def changed_parts(edit: Edit) -> Iterator[Break]:
     unbreakable = []
     for statement in sorted(_changed_statements(old, new, changes), key=_rank):
         broken = _of_statement(edit, new, statement)
-        if broken.way is Way.NONE:
+        if broken.way is Way.NONE or broken.is_rough:
             unbreakable.append(broken)
         else:
             broken_lines.update(statement.changed_lines)
@@ -91,7 +92,8 @@ def changed_parts(edit: Edit) -> Iterator[Break]:
 
 
 def _of_statement(edit: Edit, source: Source, statement: _Statement) -> Break:
-    splices = _broken(source, statement)
+    gentle = _broken(source, statement)
+    splices = gentle or _roughly_broken(source, statement)
     return Break(
         edit.path,
         statement.changed_lines[0],
@@ -100,6 +102,7 @@ def _of_statement(edit: Edit, source: Source, statement: _Statement) -> Break:
         edit.new,
         (*_preamble(source), *splices),
         None if statement.runs_at_import else statement.node.start_byte,
+        is_rough=not gentle,
     )
 
 
@@ -170,6 +173,14 @@ def _broken(source: Source, statement: _Statement) -> list[Splice]:
     if not statement.is_all_changed and (splices := _altered(source, statement)):
         return splices
     return source.syntax.statements.broken(statement.part) or _altered(source, statement)
+
+
+def _roughly_broken(source: Source, statement: _Statement) -> list[Splice]:
+    """A condition at the top of a file stays, since it may be all that keeps a program from starting."""
+    use, node = statement.part
+    if not statement.runs_at_import or use == Use.CONDITION or node.type in source.syntax.functions.types:
+        return []
+    return source.syntax.statements.broken(statement.part)
 
 
 def _is_bracketed(node: Node) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitforge.languages import parsing
@@ -12,7 +12,7 @@ from gitforge.languages.symbols import Role, Symbol, grammar_of, symbols
 from gitforge.languages.syntax import field, text
 from gitforge.verdict.code.edit import Edit, hunks
 from gitforge.verdict.code.functions import defined
-from gitforge.verdict.code.source import Source, first_line, lines_spanned, parsed
+from gitforge.verdict.code.source import Source, first_line, lines_spanned, parsed, placed
 from gitforge.verdict.code.tokens import words
 
 if TYPE_CHECKING:
@@ -112,18 +112,19 @@ def _are_local(path: str, data: bytes, numbers: list[int], is_imported: bool) ->
         return False
     nodes = [node for test in tests_in(source) for node in test.nodes]
     if not is_imported:
-        nodes += _helpers(source)
+        nodes += _helpers(source, numbers)
     inside = {line for node in nodes for line in lines_spanned(node)}
     lines = data.split(b"\n")
     return all(number in inside or _INERT_LINE.match(lines[number - 1]) for number in numbers)
 
 
-def _helpers(source: Source) -> Iterator[Node]:
+def _helpers(source: Source, lines: Sequence[int]) -> Iterator[Node]:
     for function in defined(source):
         marks = source.syntax.functions.marks(function.node)
         if not any(re.search(_SERVES_OTHER_FILES, text(mark)) for mark in marks):
             yield from (*marks, function.node)
-    for node in source.root.named_children:
+    for node, around, _ in placed(source, lines):
         is_inert = source.syntax.layout.is_docstring(node) or source.syntax.statements.is_import(node)
-        if is_inert or re.match(_NAMES_A_VALUE, text(node)):
+        is_statement = node.type.endswith(("_statement", "_declaration"))
+        if is_inert or (is_statement and around is None and re.match(_NAMES_A_VALUE, text(node))):
             yield node
