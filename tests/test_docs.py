@@ -128,9 +128,12 @@ def test_scopes_of_format_1_open_whole(empty):
 
 
 def test_the_library_examples(repo):
-    own_step, own_stages = examples("library.md", "python")
+    auditing, own_step, own_stages = examples("library.md", "python")
     assert "- K1 R1 touches `src/shop/auth.py`" in repo.run([sys.executable, "-c", own_step])
     assert repo.run([sys.executable, "-c", own_stages]) == "coverage is 80; tested needs gte 90\n"
+    repo.git("switch", "-qc", "work")
+    repo.commit("Add a limit", {"src/shop/limit.py": "def limit():\n    return 5\n"})
+    assert repo.run([sys.executable, "-c", auditing]) == "review\nread src/shop/limit.py:2\n"
 
 
 def test_the_package_exports_exactly_the_documented_names():
@@ -163,6 +166,7 @@ def library(repo):
     return SimpleNamespace(
         **{name: getattr(gitforge, name) for name in gitforge.__all__},
         error=gitforge.Refusal("No", "Ask"),
+        result=gitforge.audit(path=repo.path),
         store=store,
         pipeline=pipeline,
         scope=scope,
