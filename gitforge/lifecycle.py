@@ -60,8 +60,9 @@ class Failure(NamedTuple):
             return _SENTENCES[self.check]
         metric = str(self.check.metric).replace("_", " ")
         actual = "not measured" if self.actual is None else self.actual
-        limit = f"{_COMPARISONS.get(str(self.check.op), self.check.op)} {self.check.value}"
-        return f"{metric}: {actual}, but the contract asks for {limit}"
+        comparison = _COMPARISONS.get(str(self.check.op), self.check.op)
+        limit = str(self.check.value).removesuffix(".0")
+        return f"{metric}: {actual}, but the contract asks for {comparison} {limit}"
 
 
 class GateResult(NamedTuple):

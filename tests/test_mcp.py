@@ -16,7 +16,7 @@ def test_mcp_over_stdio(repo):
                 return result.content[0].text if result.is_error else result.structured_content
 
             offered = {tool.name for tool in (await client.list_tools()).tools}
-            assert offered == {"research", "new", "show", "edit", "status", "check", "prove", "validate", "link"}
+            assert offered == set("research new show edit status check audit prove validate link".split())
             assert (await call("research", prompt=PROMPT))["files"][0]["path"] == "src/shop/auth.py"
             assert (await call("new", prompt=PROMPT, name="login"))["review"] == "pass"
             text = (await call("show", file="prd"))["text"]
@@ -30,6 +30,7 @@ def test_mcp_over_stdio(repo):
             repo.sh("git forge run login --yes && git forge start login")
             repo.commit("Work", FIX | TEST)
             assert (await call("check"))["passed"]
+            assert {line["state"] for line in (await call("audit"))["lines"]} == {"pinned"}
             assert (await call("prove"))["passed"]
             assert (await call("validate"))["passed"]
             assert (await call("status"))["stage"] == "proven"

@@ -91,7 +91,7 @@ def test_with_no_terminal_it_shows_the_commands_and_needs_yes(repo):
             "checks = []",
             'checks = [{stage="sealed", metric="units", op="gt", value=1}]',
             1,
-            "contract.toml: units is 1; sealed needs gt 1",
+            "contract.toml: units: 1, but the contract asks for more than 1\n",
         ),
         ("plan.toml", '"R1",', "", 1, "plan.toml: no unit covers R1"),
         ("plan.toml", 'id = "U1"', 'id = "U1"\nneeds = ["U1"]', 1, "cycle, U1 -> U1"),
@@ -198,7 +198,7 @@ def test_stages_follow_the_work_and_the_contracts_checks(repo, origin):
     assert stages() == ("sealed", ["sealed"])
     repo.start()
     repo.commit("Fix", FIX | {"tests/long.txt": "a\n" * 9})
-    assert "lines_changed is 12; proven needs lte 3" in repo.forge("validate", code=1)
+    assert "lines changed: 12, but the contract asks for at most 3" in repo.forge("validate", code=1)
     assert stages() == ("building", ["building"])
     repo.commit("Trim", {"tests/long.txt": None})
     repo.forge("validate")

@@ -31,6 +31,7 @@ class Order(NamedTuple):
     stops_early: bool = False  # at the first failure
     watched: tuple[tuple[str, tuple[int, ...]], ...] = ()  # files, and the lines where statements start
     swaps: tuple[Swap, ...] = ()  # to try, in place of a plain run
+    is_guarded: bool = False  # end the run before it touches anything outside its checkout
 
     def write(self, folder: Path) -> None:
         (folder / "order.json").write_text(json.dumps(as_data(self)), encoding="ascii")
@@ -43,18 +44,19 @@ class Told(NamedTuple):
     takes_orders: bool = False
     runners: Mapping[str, Mapping[int, list[str]]] = {}  # by file and watched line, the functions that ran it
     noticing: Mapping[int, list[str]] = {}  # for each swap with a sure result, the tests that fail
+    kept_to_itself: bool = False  # it was guarded, and did not have to be ended
 
 
 def told_in(folder: Path) -> Told:
     """Each fact is a line of JSON: a word, and what it is about."""
-    takes_orders = False
+    words = set()
     runners: dict[str, dict[int, list[str]]] = {}
     noticing: dict[int, list[str]] = {}
     unwatched = set()
     for fact in _facts(folder):
         match fact:
-            case ["takes orders"]:
-                takes_orders = True
+            case [str(word)]:
+                words.add(word)
             case ["watched", str(path), list(lines)]:
                 runners[path] = {line: [] for line in lines} | runners.get(path, {})
             case ["unwatched", str(path)]:
@@ -64,7 +66,8 @@ def told_in(folder: Path) -> Told:
             case ["tried", int(number), list(tests)]:
                 noticing.setdefault(number, []).extend(tests)
     whole = {path: _distinct(lines) for path, lines in runners.items() if path not in unwatched}
-    return Told(takes_orders, whole, noticing)
+    kept_to_itself = "guarded" in words and "reached out" not in words
+    return Told("takes orders" in words, whole, noticing, kept_to_itself)
 
 
 def _distinct(runners: Mapping[int, list[str]]) -> dict[int, list[str]]:

@@ -1,6 +1,7 @@
 """A change's diff, with the proof map laid over it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 from gitforge.languages import file_kinds
@@ -97,7 +98,7 @@ def _rows(edit: Edit, changes: Sequence[Hunk], lines: Sequence[Line]) -> Iterato
     for line in lines:
         starting.setdefault(line.line, []).append(line)
     shown_up_to = 0
-    for hunk, following in zip(changes, [*changes[1:], None], strict=True):
+    for hunk, following in zip_longest(changes, changes[1:]):
         first = max(hunk.new.start - _CONTEXT, shown_up_to + 1)
         for number in range(first, hunk.new.start):
             follows_a_gap = number == first and 0 < shown_up_to < first - 1

@@ -1,15 +1,15 @@
 """The run before the change. It leaves out what could not tell anything new."""
 
 import re
-from concurrent.futures import Future
 from typing import NamedTuple
 
 from gitforge.languages.orders import Order
 from gitforge.languages.results import Result
+from gitforge.verdict.hearing import Job
 from gitforge.verdict.runs import Results, Runs, files_of
 from gitforge.verdict.shelf import Shelf
-from gitforge.verdict.trial import Trial
 
+_LISTING = Order(lists=True)
 _LISTING_SECONDS = 300.0
 _DIFFERS_BY_RUN = r"0x[0-9a-f]+|:\d+\b|pytest-\d+"  # addresses, line numbers and temporary folders
 
@@ -25,7 +25,7 @@ class Baseline:
     def __init__(self, runs: Runs, may_list: bool) -> None:
         """With `may_list`, a test that passes now need only be found at the base.
 
-        Listing runs no test, so it starts at once, and goes on beside the run after the change.
+        The listing starts at once, and goes on beside the run after the change.
         """
         patch = runs.patch
         self._runs = runs
@@ -33,13 +33,8 @@ class Baseline:
         self._shelf = Shelf(patch.git, Known, key)
         self._known = self._shelf.take()
         self._command = runs.suite.old.listing if may_list else ""
-        self._listing: Future[Trial] | None = None
         if self._command and self._known is None:
-            self._listing = runs.bench.start(patch.base, self._command, "before", _LISTING_SECONDS, Order(lists=True))
-
-    @property
-    def ran_beside(self) -> bool:
-        return self._listing is not None
+            runs.bench.expect(Job(patch.base, self._command, order=_LISTING), _LISTING_SECONDS)
 
     def results(self, after: Results) -> Results:
         known = self._known
@@ -56,10 +51,6 @@ class Baseline:
             self._keep(results, is_listed=False)
         return results
 
-    def wait(self) -> None:
-        if self._listing:
-            self._listing.exception()
-
     def _keep(self, results: Results, is_listed: bool) -> None:
         self._shelf.put(Known([result._replace(message="") for result in results.by_id.values()], is_listed))
 
@@ -68,10 +59,7 @@ class Baseline:
         if self._known:
             return Results({result.id: result for result in self._known.results})
         runs = self._runs
-        if self._listing:
-            trial = self._listing.result()
-        else:
-            trial = runs.bench.run(runs.patch.base, self._command, "before", 0, _LISTING_SECONDS, Order(lists=True))
+        trial = runs.bench.run(runs.patch.base, self._command, "before", limit=_LISTING_SECONDS, order=_LISTING)
         if not trial.reported or trial.fails_outside_tests:
             return None
         self._keep(Results(trial.reported), is_listed=True)

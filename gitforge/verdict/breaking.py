@@ -18,11 +18,14 @@ from gitforge.verdict.code.source import syntax_of
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.failures import MISSING_NAME, ids
 from gitforge.verdict.findings import LineState, Way
-from gitforge.verdict.runs import Files, Results, files_of, hang_limit
+from gitforge.verdict.runs import Files, Results, files_of, hang_limit, only
 from gitforge.verdict.versions import Version
 
 # All that a command with no report can tell us of a break that does not compile
 _DID_NOT_COMPILE = rf"{MISSING_NAME}|: (?:fatal )?error[:\[ ]|\bSyntaxError\b|(?i:syntax|parse) error"
+
+_SECONDS_OF_A_SWAP = 0.1
+_SECONDS_WORTH_HALVING = 0.6
 
 Breaks = Mapping[int, Break]
 """By their numbers in the whole change."""
@@ -59,6 +62,7 @@ class Breaking:
         self._shown = set(ids(shown))
         sound = [test for test in compared.after.passed if test.id not in flaky]
         self._tests = sorted(sound, key=self._unlikeliness)
+        self._sound = set(ids(sound))
         self._run_by_a_test: set[int] = set()
         self.answers: dict[int, Answer] = {}
 
@@ -131,20 +135,36 @@ class Breaking:
         return after.trial.told.runners if after.by_id.keys() == (after.trial.reported or {}).keys() else {}
 
     def _swapped(self, swaps: Sequence[Swap]) -> dict[int, list[str]]:
+        """If there is much to do, half of it may go on beside the rest."""
+        if len(swaps) < 2 or self._budget.is_spent or self._seconds_for(swaps) < _SECONDS_WORTH_HALVING:
+            return self._in_one_run(swaps)
+        longest_first = sorted(swaps, key=lambda swap: -len(swap.tests))
+        files, order = self._plan(longest_first[1::2])
+        self._runs.expect(self._head, files, limit=self._budget.left, order=order)
+        return self._in_one_run(longest_first[0::2]) | self._in_one_run(longest_first[1::2])
+
+    def _seconds_for(self, swaps: Sequence[Swap]) -> float:
+        """At most, and roughly."""
+        trial = self._compared.after.trial
+        seconds_of_a_test = trial.seconds / len({test.function for test in self._tests}) if trial else 0
+        return sum(_SECONDS_OF_A_SWAP + seconds_of_a_test * len(swap.tests) for swap in swaps)
+
+    def _plan(self, swaps: Sequence[Swap]) -> tuple[Files, Order]:
+        functions = {function for swap in swaps for function in swap.tests}
+        involved = [test for test in self._compared.after.by_id.values() if test.function in functions]
+        ignored = tuple(test.id for test in involved if test.id not in self._sound)
+        return files_of(involved), only(involved)._replace(swaps=tuple(swaps), ignored=ignored)
+
+    def _in_one_run(self, swaps: Sequence[Swap]) -> dict[int, list[str]]:
         if not swaps:
             return {}
-        functions = {function for swap in swaps for function in swap.tests}
-        sound = {test.id for test in self._tests}
-        involved = [test for test in self._compared.after.by_id.values() if test.function in functions]
-        ignored = tuple(test.id for test in involved if test.id not in sound)
-        order = Order(only=tuple(sorted(functions)), swaps=tuple(swaps), ignored=ignored)
-        purpose = f"with each of {count(len(swaps), 'statement')} broken"
-        results = self._run(self._head, files_of(involved), purpose, None, order)
+        files, order = self._plan(swaps)
+        results = self._run(self._head, files, f"with each of {count(len(swaps), 'statement')} broken", None, order)
         if results is None or results.trial is None:
             return {}
         # An id that we do not know may hold a secret, or the time of day.
         return {
-            number: [test if test in sound else test.partition("[")[0] for test in tests]
+            number: [test if test in self._sound else test.partition("[")[0] for test in tests]
             for number, tests in results.trial.told.noticing.items()
         }
 

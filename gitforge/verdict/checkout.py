@@ -5,6 +5,7 @@ import math
 import os
 import re
 import shutil
+import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -61,6 +62,7 @@ class Checkout:
         self.files = git.files(self.commit) if self.commit else {}
         self.env = dependencies.environment(git, self.root, self.files, not needs.borrows, needs.reports)
         self._version: Version | None = Version(commit)
+        self.called_off = threading.Event()  # once it is set, each command ends as if its time were up
         self._is_used = False
         self._fetched = {commit}  # the commits whose files a partial clone is known to have
         self._borrowed: list[str] = []  # untracked paths that serve every version
@@ -105,7 +107,8 @@ class Checkout:
         logs.prune(Path(self.source.local_path("logs")))
         timeout = min(self.source.number("forge.timeout", DEFAULT_TIMEOUT), limit or math.inf)
         log = self._log_folder / (re.sub(r"[^\w.-]+", "-", name) + f".{os.getpid()}.{next(_LOG_NUMBERS)}.log")
-        runner = shell.Shell(self._scratch, self.root, self.env | dict(variables), timeout, self._progress, glance)
+        env = self.env | dict(variables)
+        runner = shell.Shell(self._scratch, self.root, env, timeout, self.called_off, self._progress, glance)
         return runner.run(command, log, question)
 
     def switch(self, version: Version) -> None:

@@ -13,8 +13,8 @@ from gitforge.verdict.baseline import Baseline
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.runs import NOTHING, Files, Results, Runs, files_of
 
-# A `repeat` that nothing else asks for. Code that is compiled further may mind being watched, and a runner's start-up
-# may mind a listing beside it. So such a run is done again, plainly and alone, before any failure of it counts.
+# A `repeat` that nothing else asks for. Code that is compiled further may mind being watched, and a test may mind
+# a busy machine. So such a run is done again, plainly and alone, before any failure of it counts.
 _UNDISTURBED = -1
 
 
@@ -55,17 +55,17 @@ class Comparison(NamedTuple):
         return self._replace(before=Baseline(self.runs, may_list=False).results(self.after))
 
 
-def compare(runs: Runs, budget: Budget, watching: Order = PLAIN, may_list: bool = False) -> Comparison:
+def compare(runs: Runs, baseline: Baseline, budget: Budget, watching: Order = PLAIN) -> Comparison:
     is_related = bool(runs.suite.files)
     can_be_cut = not is_related or (runs.can_select and bool(runs.suite.new.everything))
     if can_be_cut and budget.is_spent:
         return _within_budget(runs, NOTHING, NOTHING)
     limit = budget.left if can_be_cut else None
-    baseline = Baseline(runs, may_list)
     began = time.monotonic()
     after = runs.run(runs.patch.head, None, "after", limit=limit, order=watching)
     budget.spend_since(began)
-    baseline.wait()
+    if after.failed or not after.passed or _fails_outside_tests(after):
+        runs.bench.be_alone()
     if after.timed_out and limit is not None:
         if _was_only_slow(runs, after, limit):
             return _within_budget(runs, after, NOTHING)
@@ -74,7 +74,7 @@ def compare(runs: Runs, budget: Budget, watching: Order = PLAIN, may_list: bool 
         if before.trial is None or before.trial.timed_out or 2 * before.trial.seconds > limit:
             return _within_budget(runs, after, before)
         after = runs.run(runs.patch.head, None, "after", limit=3 * limit)
-    may_be_disturbed = bool(watching.watched) or baseline.ran_beside
+    may_be_disturbed = bool(watching.watched) or runs.bench.is_crowded
     if may_be_disturbed and not after.timed_out and (not after.passed or _fails_outside_tests(after)):
         after = runs.run(runs.patch.head, None, "after, again", repeat=_UNDISTURBED)
     runs.is_opaque = after.trial is not None and after.trial.reported is None

@@ -11,7 +11,8 @@ from gitforge.model import proof_commands
 from gitforge.model.policy import NO_POLICY, Policy
 from gitforge.model.unit_rules import Behaviour
 from gitforge.text import Progress, quiet, some
-from gitforge.verdict import checks, failures, not_shown, old_tests, proof_map, suites, suspicion, untested
+from gitforge.verdict import checks, failures, head_start, not_shown, old_tests, proof_map, suites, suspicion, untested
+from gitforge.verdict.baseline import Baseline
 from gitforge.verdict.bench import Bench
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.checkout import Needs
@@ -210,9 +211,10 @@ def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -
     for suite in suites.learn(patch):
         if suite.sample not in heard_files:
             runs = Runs(bench, patch, suite)
-            if request.is_audit and suite.files:  # so that a failure of the change's own tests shows at once
-                runs.run_changed_tests()
-            compared = compare(runs, budget, watching, may_list=not request.wants_each)
+            baseline = Baseline(runs, may_list=not request.wants_each)
+            if request.is_audit and suite.files:
+                head_start.take(runs, must_show=request.behaviour == "new")
+            compared = compare(runs, baseline, budget, watching)
             if not suite.files:
                 compared = compared.less_new_tests_in(heard_files)
             heard_files |= compared.after.files
@@ -222,7 +224,7 @@ def _comparisons(bench: Bench, patch: Patch, request: Request, budget: Budget) -
         runs = Runs(bench, patch, Suite.of(proof, list(patch.changes)))
         passed = runs.run(patch.head, None, "after").passed
         if not heard_tests.issuperset(test.id for test in passed):
-            yield compare(runs, budget)
+            yield compare(runs, Baseline(runs, may_list=False), budget)
 
 
 def _notes(comparisons: list[Comparison]) -> list[str]:

@@ -4,8 +4,9 @@ import hashlib
 from collections.abc import Collection
 
 from gitforge.git import Entry, Git
+from gitforge.verdict.hearing import Job
 from gitforge.verdict.trial import Trial
-from gitforge.verdict.versions import Replacement, Tree, Version
+from gitforge.verdict.versions import Replacement, Tree
 
 _MOST_OUTPUT = 20_000
 
@@ -23,20 +24,23 @@ class Memory:
         self._files: dict[str, dict[str, Entry]] = {}  # by commit
         self.used = Trials()
 
-    def key(self, version: Version, what: object, runs_tests: bool) -> str:
+    def _key(self, job: Job, runs_tests: bool) -> str:
+        version = job.version
         if version.commit not in self._files:
             self._files[version.commit] = Tree(self._git, version.commit).entries
         files: dict[str, Replacement] = {**self._files[version.commit], **dict(version.replaced)}
         left_out = self._unread if runs_tests else ()
         seen = sorted((path, file) for path, file in files.items() if file is not None and path not in left_out)
-        return hashlib.sha256(ascii((seen, what)).encode()).hexdigest()
+        return hashlib.sha256(ascii((seen, job.command, job.repeat, job.order)).encode()).hexdigest()
 
-    def recall(self, key: str) -> Trial | None:
+    def recall(self, job: Job, runs_tests: bool) -> Trial | None:
+        key = self._key(job, runs_tests)
         if key in self._earlier:
             self.used[key] = self._earlier[key]
         return self._earlier.get(key)
 
-    def keep(self, key: str, trial: Trial) -> None:
+    def keep(self, job: Job, runs_tests: bool, trial: Trial) -> None:
+        key = self._key(job, runs_tests)
         if not trial.timed_out and len(trial.ran.output) <= _MOST_OUTPUT:
             self.used[key] = trial
         elif not trial.timed_out and trial.reported is not None:  # with no report, all of the output is read

@@ -84,9 +84,16 @@ def _files_to_hold(compared: Comparison, sides: Sides) -> Files:
     changes = sides.patch.changes
     if compared.runs.is_opaque and compared.before.failed and not any(changes[path].old for path in sides.tests):
         return []  # the command failed for want of files that are new
-    if sides.support or sides.inline or not all(_stays_in_its_file(sides.patch, path) for path in sides.tests):
+    if may_reach_any_test(sides):
         return compared.files
     return [path for path in sides.tests if path in compared.before.files]
+
+
+def may_reach_any_test(sides: Sides) -> bool:
+    """Whether the changes to tests may alter those of other files."""
+    if sides.support or sides.inline:
+        return True
+    return not all(_stays_in_its_file(sides.patch, path) for path in sides.tests)
 
 
 def _stays_in_its_file(patch: Patch, path: str) -> bool:

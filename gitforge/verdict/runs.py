@@ -9,6 +9,7 @@ from gitforge.languages.results import Result, State
 from gitforge.model.proof_commands import needs_tests
 from gitforge.verdict import suites
 from gitforge.verdict.bench import Bench
+from gitforge.verdict.hearing import Job
 from gitforge.verdict.patch import Patch
 from gitforge.verdict.suites import Suite
 from gitforge.verdict.trial import Trial
@@ -165,17 +166,30 @@ class Runs:
             self._first = results
         return results.named_as_in(self._first)
 
-    def run_changed_tests(self) -> None:
-        files = self.fitting(self.patch.test_files)
-        names: list[str] = []
-        for path in files:
-            old, new = self.patch.bodies(path)
-            names += [name for name, body in new.items() if old.get(name) != body]
-        if names and self.can_select:
-            self.run(self.patch.head, files, "the changed tests", order=Order(only=tuple(names)))
+    def expect(
+        self,
+        version: Version,
+        files: Files,
+        *,
+        repeat: int = 0,
+        limit: float | None = None,
+        has_old_tests: bool = False,
+        order: Order = PLAIN,
+    ) -> None:
+        """Begins that run beside the others, if this suite's runner can be guarded."""
+        runner = self.suite.old if has_old_tests else self.suite.new
+        command = self.command(version, files, has_old_tests)
+        if limit is None and not order.swaps:
+            limit = hang_limit(self._longest)
+        if command and runner.listing and self._first and self._first.takes_orders:
+            self.bench.expect(Job(version, command, repeat, order), limit)
 
 
 def files_of(tests: Iterable[Result]) -> Files:
     """None if a runner has not told some test's file."""
     files = {test.file for test in tests}
     return None if "" in files else sorted(files)
+
+
+def only(tests: Iterable[Result]) -> Order:
+    return Order(only=tuple(sorted({test.function for test in tests})))

@@ -5,6 +5,7 @@ import os
 import select
 import signal
 import subprocess
+import threading
 import time
 from collections.abc import Callable, Mapping
 from pathlib import Path
@@ -42,6 +43,7 @@ class Shell(NamedTuple):
     folder: Path
     env: Mapping[str, str]
     timeout: float
+    called_off: threading.Event
     progress: Progress
     glance: Callable[[], None]  # called with each report of progress
 
@@ -82,7 +84,7 @@ class Shell(NamedTuple):
         next_report = _FIRST_REPORT_SECONDS
         while process.poll() is None:
             elapsed = time.monotonic() - began
-            if elapsed >= self.timeout:
+            if elapsed >= self.timeout or self.called_off.is_set():
                 return None
             if elapsed >= next_report:
                 last_line = as_seen(log.end.text(2000)).strip().rpartition("\n")[2]

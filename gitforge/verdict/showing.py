@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
-from gitforge.languages.orders import PLAIN, Order
+from gitforge.languages.orders import PLAIN
 from gitforge.languages.results import Result, State
 from gitforge.verdict.code.breaks import Break, breaks
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.failures import MISSING_NAME, apart_from
 from gitforge.verdict.findings import Way
 from gitforge.verdict.old_tests import Fate, OldTests
-from gitforge.verdict.runs import Files, Results, files_of
+from gitforge.verdict.runs import Files, Results, files_of, only
 from gitforge.verdict.sides import Sides
 from gitforge.verdict.versions import Version
 
@@ -66,7 +66,7 @@ class Search:
         changed = [test for test in likely if compared.is_changed(test) or not compared.before.passes(test)]
         if self._wants_each or not changed or not compared.after.takes_orders:
             return None
-        self._order = Order(only=tuple(sorted({test.function for test in changed})))
+        self._order = only(changed)
         showing = self._among(files_of(changed))
         self._order = PLAIN
         if showing.shown:
