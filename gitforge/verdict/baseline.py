@@ -40,9 +40,8 @@ class Baseline:
         known = self._known
         if known and not known.is_listed and _is_unchanged(known, after):
             return Results({result.id: result for result in known.results})
-        listed = self._listed() if self._command else None
         is_whole = after.trial is not None and not after.trial.fails_outside_tests and not after.timed_out
-        if listed and is_whole:
+        if self._command and is_whole and after.passed and (listed := self._listed()):
             completed = self._completed(listed, after)
             if _explains_failures(self._runs, completed, after):
                 return completed

@@ -24,6 +24,7 @@ from gitforge.verdict.versions import Version
 # All that a command with no report can tell us of a break that does not compile
 _DID_NOT_COMPILE = rf"{MISSING_NAME}|: (?:fatal )?error[:\[ ]|\bSyntaxError\b|(?i:syntax|parse) error"
 
+_MOST_BESIDE = 50  # each holds a copy of its file
 _SECONDS_OF_A_SWAP = 0.1
 _SECONDS_WORTH_HALVING = 0.6
 
@@ -63,6 +64,7 @@ class Breaking:
         sound = [test for test in compared.after.passed if test.id not in flaky]
         self._tests = sorted(sound, key=self._unlikeliness)
         self._sound = set(ids(sound))
+        self._watched = compared.watched
         self._run_by_a_test: set[int] = set()
         self.answers: dict[int, Answer] = {}
 
@@ -84,8 +86,7 @@ class Breaking:
         files = self._likely_files
         if not files or not self._runs.suite.files:
             return
-        for number, broken in self._without_unmarked(self._open(breaks), files).items():
-            self._try_on_disk(number, broken, files)
+        self._try_each_on_disk(self._without_unmarked(self._open(breaks), files), files)
 
     def try_all_tests(self, breaks: Breaks) -> None:
         """Where the budget cut the suite short, nothing can be said of all its tests."""
@@ -94,8 +95,7 @@ class Breaking:
         waiting = self._open(breaks)
         reached = self._without_unmarked(waiting, None)
         self.answers |= dict.fromkeys(waiting.keys() - reached.keys(), Answer(LineState.NOT_RUN))
-        for number, broken in reached.items():
-            self._try_on_disk(number, broken, None)
+        self._try_each_on_disk(reached, None)
 
     def _open(self, breaks: Breaks) -> Breaks:
         return {number: broken for number, broken in breaks.items() if number not in self.answers}
@@ -125,14 +125,6 @@ class Breaking:
         """None if that is not known."""
         tests = self._watched.get(broken.path, {}).get(broken.entrance_line or 0)
         return None if tests is None else set(tests)
-
-    @cached_property
-    def _watched(self) -> Mapping[str, Mapping[int, list[str]]]:
-        """Nothing, unless one run had all the tests."""
-        after = self._compared.after
-        if after.trial is None or self._compared.files is not None:
-            return {}
-        return after.trial.told.runners if after.by_id.keys() == (after.trial.reported or {}).keys() else {}
 
     def _swapped(self, swaps: Sequence[Swap]) -> dict[int, list[str]]:
         """If there is much to do, half of it may go on beside the rest."""
@@ -184,19 +176,26 @@ class Breaking:
             with_a_mark |= numbers
         if not with_a_mark:
             return breaks
-        results = self._run(self._head.replacing(contents), files, "which changed statements run", self._limit(files))
+        results = self._run(self._head.replacing(contents), files, "which changed statements run", self._limit)
         self._run_by_a_test |= marks.left_in(folder)
         if results is None or not self._all_pass(results, files):
             return breaks
         unmarked = with_a_mark - self._run_by_a_test
         return {number: broken for number, broken in breaks.items() if number not in unmarked}
 
-    def _try_on_disk(self, number: int, broken: Break, files: Files) -> None:
-        if broken.way is Way.NONE:
-            return
-        purpose = f"with {broken.path}:{broken.line} broken"
+    def _try_each_on_disk(self, breaks: Breaks, files: Files) -> None:
+        """Runs beside these begin at the other end."""
+        due = {number: broken for number, broken in breaks.items() if broken.way is not Way.NONE}
         order = PLAIN if self._wants_each else self._until_a_new_failure
-        results = self._run(self._version(broken), files, purpose, self._limit(files), order)
+        if not self._budget.is_spent:
+            for broken in reversed(list(due.values())[1:_MOST_BESIDE]):
+                self._runs.expect(self._version(broken), files, limit=self._budget.cut(self._limit), order=order)
+        for number, broken in due.items():
+            self._try_on_disk(number, broken, files, order)
+
+    def _try_on_disk(self, number: int, broken: Break, files: Files, order: Order) -> None:
+        purpose = f"with {broken.path}:{broken.line} broken"
+        results = self._run(self._version(broken), files, purpose, self._limit, order)
         if results is None:
             return
         failing = self._failing(results, files, broken)
@@ -215,7 +214,7 @@ class Breaking:
         return Order(ignored=tuple(ids(after.failed)), stops_early=True)
 
     def _failing(self, results: Results, files: Files, broken: Break) -> list[Result]:
-        passing = self._passing(files)
+        passing = self._passing(files) if results.failed else []
         if broken.way is Way.PUT_BACK or not syntax_of(broken.path).statements.breaks_compile:
             return [test for test in passing if results.state(test) is State.FAILED]
         has_not_started = self._runs.name in ids(results.failed)
@@ -234,7 +233,7 @@ class Breaking:
         if tried or not failing:
             return tried
         files = files_of(failing[:1])
-        again = self._run(self._version(broken), files, f"{purpose}, again", self._limit(files), repeat=1)
+        again = self._run(self._version(broken), files, f"{purpose}, again", self._limit, repeat=1)
         return failing[:1] if again and failing[0] in self._failing(again, files, broken) else []
 
     def _version(self, broken: Break) -> Version:
@@ -251,22 +250,22 @@ class Breaking:
         passing = self._passing(files)
         return not results.timed_out and all(results.cases(test) and not results.fails(test) for test in passing)
 
-    def _limit(self, files: Files) -> float:
-        trial = self._unbroken(files).trial
+    @property
+    def _limit(self) -> float:
+        trial = self._compared.after.trial
         return hang_limit(trial.seconds if trial else 0)
 
     def _run(
         self, version: Version, files: Files, purpose: str, limit: float | None, order: Order = PLAIN, repeat: int = 0
     ) -> Results | None:
         """None if the budget ends first. What a run told of its swaps by then still counts."""
-        left = self._budget.left
         if self._budget.is_spent:
             return None
-        is_cut = left is not None and (limit is None or left < limit)
+        allowed = self._budget.cut(limit)
         began = time.monotonic()
-        results = self._runs.run(version, files, purpose, limit=left if is_cut else limit, order=order, repeat=repeat)
+        results = self._runs.run(version, files, purpose, limit=allowed, order=order, repeat=repeat)
         self._budget.spend_since(began)
-        return None if is_cut and results.timed_out and not order.swaps else results
+        return None if allowed != limit and results.timed_out and not order.swaps else results
 
 
 def _as_text(broken: Break) -> tuple[tuple[int, int, str], ...]:

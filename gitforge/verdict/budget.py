@@ -27,6 +27,10 @@ class Budget:
     def is_spent(self) -> bool:
         return self.left is not None and self.left <= 0
 
+    def cut(self, seconds: float | None) -> float | None:
+        """These, or what is left if that is less. None is no limit."""
+        return min((each for each in (seconds, self.left) if each is not None), default=None)
+
     def spend_since(self, began: float) -> None:
         if self.left is not None:
             self.left -= time.monotonic() - began

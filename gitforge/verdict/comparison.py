@@ -1,6 +1,7 @@
 """The first two runs of a suite: after the change, and before it."""
 
 import time
+from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
 
@@ -32,6 +33,14 @@ class Comparison(NamedTuple):
     before: Results
     files: Files = None  # all that was run, if the budget did not reach the rest
     left_out: LeftOut | None = None
+
+    @property
+    def watched(self) -> Mapping[str, Mapping[int, list[str]]]:
+        """By file and line, the tests that ran it. Nothing, unless one run had all the tests."""
+        trial = self.after.trial
+        if trial is None or self.files is not None or self.after.by_id.keys() != (trial.reported or {}).keys():
+            return {}
+        return trial.told.runners
 
     def is_new(self, test: Result) -> bool:
         return self.before.state(test) is None
@@ -75,10 +84,11 @@ def compare(runs: Runs, baseline: Baseline, budget: Budget, watching: Order = PL
             return _within_budget(runs, after, before)
         after = runs.run(runs.patch.head, None, "after", limit=3 * limit)
     may_be_disturbed = bool(watching.watched) or runs.bench.is_crowded
-    if may_be_disturbed and not after.timed_out and (not after.passed or _fails_outside_tests(after)):
+    before = baseline.results(after)
+    may_have_crashed = not after.timed_out and (not after.passed or _fails_outside_tests(after))
+    if may_be_disturbed and may_have_crashed and (after.passed or before.passed or runs.suite.files):
         after = runs.run(runs.patch.head, None, "after, again", repeat=_UNDISTURBED)
     runs.is_opaque = after.trial is not None and after.trial.reported is None
-    before = baseline.results(after)
     if may_be_disturbed and _fails_only_once(runs, after, before):
         after = runs.run(runs.patch.head, None, "after, again", repeat=_UNDISTURBED)
     if cannot_run(after) and cannot_run(before):

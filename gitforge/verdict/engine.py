@@ -17,7 +17,7 @@ from gitforge.verdict.bench import Bench
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.checkout import Needs
 from gitforge.verdict.code.suspects import Trick
-from gitforge.verdict.comparison import Comparison, LeftOut, compare
+from gitforge.verdict.comparison import Comparison, LeftOut, cannot_run, compare
 from gitforge.verdict.findings import Finding, Judgement, Kind, Verdict, overall
 from gitforge.verdict.memory import Memory
 from gitforge.verdict.old_tests import Fate, OldTests
@@ -232,6 +232,8 @@ def _notes(comparisons: list[Comparison]) -> list[str]:
     for reason in LeftOut:
         if commands := [f"`{each.runs.name}`" for each in comparisons if each.left_out is reason]:
             notes.append(reason.value.format(some(commands)))
+    if mended := [f"`{each.runs.name}`" for each in comparisons if each.after.files and cannot_run(each.before)]:
+        notes.append(f"No test passes without the change, for whatever cause: {some(mended)}")
     opaque = [f"`{each.runs.name}`" for each in comparisons if each.runs.is_opaque and each.after.by_id]
     if opaque:
         notes.append(f"With no report for each test, a whole command counts as one: {some(opaque)}")

@@ -46,7 +46,8 @@ def examine(compared: Comparison, sides: Sides) -> OldTests:
     """A test that was red counts too: deleting or gutting it is the easiest way to turn it green."""
     files = _files_to_hold(compared, sides)
     held = _run_held(compared, sides.held, files)
-    present = [test for test in compared.before.by_id.values() if test.state is not State.SKIPPED]
+    old = [*compared.before.by_id.values(), *_known_only_from(held, compared.before)]
+    present = [test for test in old if test.state is not State.SKIPPED]
     if not compared.runs.is_opaque:  # a command that failed before any runner started is no test
         present = [test for test in present if test.file or not test.failed]
     # One that fails now has a finding of its own, or was failing already.
@@ -64,6 +65,12 @@ def examine(compared: Comparison, sides: Sides) -> OldTests:
         with_old_helpers = sides.held.replacing({path: sides.patch.changes[path].old for path in sides.helpers})
         fates = _fates_on(compared, remaining, with_old_helpers, compared.files) | fates
     return OldTests(fates, held)
+
+
+def _known_only_from(held: Results, before: Results) -> list[Result]:
+    """The tests of a file that did not load without the change, such as one that was written ahead of its code."""
+    tests = [test for test in held.by_id.values() if test.file and test.name and not before.cases(test)]
+    return [test for test in tests if before.state(test) is State.NOT_LOADED or not before.files]
 
 
 def _fates_on(compared: Comparison, tests: list[Result], version: Version, files: Files) -> dict[Result, Fate]:
@@ -84,7 +91,7 @@ def _files_to_hold(compared: Comparison, sides: Sides) -> Files:
     changes = sides.patch.changes
     if compared.runs.is_opaque and compared.before.failed and not any(changes[path].old for path in sides.tests):
         return []  # the command failed for want of files that are new
-    if may_reach_any_test(sides):
+    if may_reach_any_test(sides) or (sides.tests and compared.before.failed and not compared.before.files):
         return compared.files
     return [path for path in sides.tests if path in compared.before.files]
 
@@ -122,13 +129,17 @@ def _fails_as_it_was(test: Result, held: Results, files: Files) -> bool:
     return is_cut_short and bool(test.name)
 
 
+def _is_unknown(test: Result, before: Results) -> bool:
+    return test.id not in before.by_id and before.state(test) is not State.SKIPPED
+
+
 class _Successors:
     """The new tests. Each can stand for one old test that has only moved or been renamed."""
 
     def __init__(self, compared: Comparison) -> None:
         self._compared = compared
         self._patch = compared.runs.patch
-        self._free = [test for test in compared.after.passed if compared.is_new(test)]
+        self._free = [test for test in compared.after.passed if _is_unknown(test, compared.before)]
 
     def take(self, old: Result) -> bool:
         if not old.name:  # a file that did not load

@@ -186,7 +186,7 @@ class Search:
         called = [each for each in self._sides.new_functions if re.split(r"\W+", each.name)[-1].encode() in words]
         first: dict[object, list[Break]] = {}
         others: dict[object, list[Break]] = {}
-        for path in self._sides.substance:
+        for path in self._sides.product or self._sides.substance:
             if self._patch.changes[path].new is None:
                 continue
             for broken in islice(breaks(self._patch.edit(path)), _MOST_BREAKS_OF_A_FILE):

@@ -17,7 +17,7 @@ _MOST_SHOWN_LINES = 30
 def find(bench: Bench, comparisons: Sequence[Comparison], sides: Sides) -> list[Function] | None:
     """None if the marks broke the tests, so that nothing can be told."""
     due = [function for function in sides.new_functions if _needs_a_test(function)]
-    due = [function for function in due if not any(_was_seen_to_run(function, each) for each in comparisons)]
+    due = [function for function in due if not any(any(_runners(function, each)) for each in comparisons)]
     if not due:
         return []
     folder = bench.spare_folder()
@@ -27,6 +27,8 @@ def find(bench: Bench, comparisons: Sequence[Comparison], sides: Sides) -> list[
     unmarked = due
     for is_whole in (False, True):
         for compared in comparisons:
+            if is_whole and all(_runners(function, compared) for function in unmarked):
+                continue  # the first run watched these, and no test ran them
             files = compared.files if is_whole else patch.test_files
             results = compared.runs.run(traced, files, "which new functions run")
             left = marks.left_in(folder)
@@ -38,10 +40,10 @@ def find(bench: Bench, comparisons: Sequence[Comparison], sides: Sides) -> list[
     return unmarked
 
 
-def _was_seen_to_run(function: Function, compared: Comparison) -> bool:
-    trial = compared.after.trial
-    runners = trial.told.runners.get(function.path, {}) if trial else {}
-    return any(tests for line, tests in runners.items() if function.line < line <= function.last_line)
+def _runners(function: Function, compared: Comparison) -> list[list[str]]:
+    """For each of its lines that the first run watched, the tests that ran it."""
+    runners = compared.watched.get(function.path, {})
+    return [tests for line, tests in runners.items() if function.line < line <= function.last_line]
 
 
 def _needs_a_test(function: Function) -> bool:

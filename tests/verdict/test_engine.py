@@ -130,6 +130,23 @@ def test_a_red_test_cannot_be_deleted_or_gutted(empty, work):
     assert kinds(judged(empty, work, TEST, SAME)) == ["changed-test"]
 
 
+AHEAD = "from shop.price import half\ndef test_even():\n    assert half([4]) == 2\n"
+HARD = "def test_empty():\n    assert half([]) is None\n"
+
+
+@pytest.mark.parametrize("stops_all", [{}, {"conftest.py": "from shop.price import half\n"}])
+@pytest.mark.parametrize("left", ["", "def test_empty():\n    half([])\n"])
+def test_nor_can_one_whose_file_did_not_load(empty, stops_all, left):
+    before = {"tests/test_half.py": AHEAD + HARD} | stops_all
+    (finding,) = judged(empty, HALF | {"tests/test_half.py": AHEAD + left}, before).findings
+    assert (finding.kind, finding.tests) == ("changed-test", ["tests/test_half.py::test_empty"])
+
+
+def test_one_whose_file_did_not_load_may_be_renamed(empty):
+    work = HALF | {"tests/test_half.py": AHEAD.replace("test_even", "test_four")}
+    assert judged(empty, work, {"tests/test_half.py": AHEAD}).findings == []
+
+
 def test_expected_output_outside_the_tests_is_held_too(empty):
     golden = {
         "fixtures/refund.txt": "3",
