@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from gitforge.languages.symbols import grammar_of, symbols
@@ -28,6 +29,7 @@ class Sides:
         self._new_lines = new.data.split(b"\n")
         self._old_code = _code_by_line(old)
         self._new_code = _code_by_line(new)
+        self._private_lines = _lines_of_private_definitions(old)
         added = [line for hunk in changes for line in hunk.new]
         self._kept_lines = _lines_of_imports_and_stubs(new, added)
         if added:
@@ -40,11 +42,19 @@ class Sides:
             return False
         was = [token.text for line in hunk.old for token in self._old_code.get(line, ())]
         now = [token.text for line in hunk.new for token in self._new_code.get(line, ())]
+        if not now and self._only_removes_helpers(hunk):
+            return False
         if was != now:
             return True
         if not now or not self._new.syntax.layout.indented:
             return False
         return _indent(self._old_lines[hunk.old.start - 1]) != _indent(self._new_lines[hunk.new.start - 1])
+
+    def _only_removes_helpers(self, hunk: Hunk) -> bool:
+        """Nothing would call them if they were back."""
+        removed = set(hunk.old)
+        whole = {line for lines in self._private_lines if removed.issuperset(lines) for line in lines}
+        return whole.issuperset(removed.intersection(self._old_code))
 
     def is_other_valid_code(self, content: bytes) -> bool:
         """A hunk may be half of a pair, such as the two ends of a block."""
@@ -93,6 +103,12 @@ def _code_by_line(source: Source) -> dict[int, list[Token]]:
         for line in lines_spanned(token.node):
             by_line.setdefault(line, []).append(token)
     return by_line
+
+
+def _lines_of_private_definitions(source: Source) -> list[range]:
+    """At the top of the file. One with a decorator has no name there, and may serve without being called."""
+    names = {node: field(node, "name") for node in source.root.named_children}
+    return [lines_spanned(node) for node, name in names.items() if name and re.match(r"_[^_]", text(name))]
 
 
 def _lines_of_imports_and_stubs(source: Source, lines: list[int]) -> set[int]:

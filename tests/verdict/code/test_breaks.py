@@ -85,6 +85,14 @@ def test_a_hunk_with_no_statement_is_put_back(path, old, new, line):
     assert (only.line, only.content, only.way) == (line, old.encode(), "put back")
 
 
+@pytest.mark.parametrize(
+    ("removed", "is_put_back"),
+    [("def _old():\n    pass\n", False), ("def old():\n    pass\n", True), ("@route\ndef _old():\n    pass\n", True)],
+)
+def test_a_private_helper_that_goes_is_not_put_back(removed, is_put_back):
+    assert bool(broken("a.py", f"A = 1\n{removed}", "A = 1\n")) == is_put_back
+
+
 def test_a_long_value_is_broken_where_it_changed():
     old = "def f():\n    return g(\n        1,\n        2,\n    )\n"
     assert broken("a.py", old, old.replace("2", "5")) == [(4, "6,")]
