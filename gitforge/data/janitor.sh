@@ -13,4 +13,9 @@ done
 [ -z "$group" ] || { sleep 0.1; kill -s KILL -- "-$group"; }
 
 # Some tools, such as Go, leave folders read-only; and a dying process may still be writing.
-rm -rf "$folder" || { sleep 1; chmod -R u+rwX "$folder"; rm -rf "$folder"; }
+remove() { rm -rf "$folder" || { sleep 1; chmod -R u+rwX "$folder"; rm -rf "$folder"; }; }
+if [ -d "$folder/checkout/node_modules" ]; then
+    remove & # it takes seconds, for which nobody need wait
+else
+    remove
+fi

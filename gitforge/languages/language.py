@@ -52,6 +52,7 @@ class Tests(NamedTuple):
     first: str = "tests/**"  # where a package with none would put one, as a pattern of bounds
     any_name: bool = False  # whether a file in a folder of tests is run, whatever its name
     can_be_watched: bool = False  # whether its runners tell which tests run a line, as `Order.watched` asks
+    can_build_hastily: bool = False  # whether its runners take `Order.builds_hastily`
     only_marked: bool = False  # whether a name that starts with "test" says nothing
     hooks: tuple[str, ...] = ()  # functions that are named like tests, and are none
     runner_settings: str = ""  # searched for in the name of a file that only configures a runner

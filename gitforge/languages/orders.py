@@ -31,6 +31,7 @@ class Order(NamedTuple):
     stops_early: bool = False  # at the first failure
     watched: tuple[tuple[str, tuple[int, ...]], ...] = ()  # files, and the lines where statements start
     swaps: tuple[Swap, ...] = ()  # to try, in place of a plain run
+    builds_hastily: bool = False  # with no optimising and no vetting
     is_guarded: bool = False  # end the run before it touches anything outside its checkout
 
     def write(self, folder: Path) -> None:

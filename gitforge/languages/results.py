@@ -75,3 +75,6 @@ class Reports(NamedTuple):
 
     missing_name: str = ""
     """Matches the message of a test that failed only because a name or a module does not exist."""
+
+    crash: str = ""
+    """Matches the message of tests that compiled, and did not load because their code failed at its start."""

@@ -87,11 +87,11 @@ class Bench:
                 self._memory.keep(job, runs_tests, trial)
         self._trials[_unwatched(job)] = trial
         if not trial.told.takes_orders:
-            self._unordered[job._replace(order=PLAIN)] = trial
+            self._unordered[_unordered(job)] = trial
         return trial
 
     def _known(self, job: Job) -> Trial | None:
-        return self._trials.get(_unwatched(job)) or self._unordered.get(job._replace(order=PLAIN))
+        return self._trials.get(_unwatched(job)) or self._unordered.get(_unordered(job))
 
     def expect(self, job: Job, limit: float | None) -> None:
         """Begins a run beside the others. Its command must start just a runner that can be guarded."""
@@ -125,3 +125,8 @@ class Bench:
 
 def _unwatched(job: Job) -> Job:
     return job._replace(order=job.order._replace(watched=()))
+
+
+def _unordered(job: Job) -> Job:
+    """A runner may build hastily, and take no other order."""
+    return job._replace(order=Order(builds_hastily=job.order.builds_hastily))

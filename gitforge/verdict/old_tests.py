@@ -121,10 +121,10 @@ def _run_held(compared: Comparison, version: Version, files: Files, repeat: int 
 
 
 def _fails_as_it_was(test: Result, held: Results, files: Files) -> bool:
+    if held.state(test) or held.cases(test):  # it may have run with the others of its package
+        return held.fails(test)
     if held.trial is None or (files is not None and test.file not in files):
         return False
-    if held.state(test) or held.cases(test):
-        return held.fails(test)
     is_cut_short = held.timed_out or not held.passed or bool(held.having(State.NOT_LOADED))
     return is_cut_short and bool(test.name)
 

@@ -11,7 +11,8 @@ from gitforge.languages.orders import Order
 from gitforge.languages.results import Result
 from gitforge.text import count
 from gitforge.verdict.bench import Bench
-from gitforge.verdict.breaking import Answer, Breaking
+from gitforge.verdict.break_runs import Answer
+from gitforge.verdict.breaking import Breaking
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.code.breaks import Break
 from gitforge.verdict.comparison import Comparison

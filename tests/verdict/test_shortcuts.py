@@ -4,6 +4,7 @@ import os
 
 import pytest
 from hand_backs import FIX, IMPORT, OLD_REFUND, OLD_TEST, PRICE, RED, REFUND, SLOPPY, TEST, TESTS, judged, kinds
+from support import needs
 
 from gitforge.git import Git
 from gitforge.languages.orders import Order
@@ -114,3 +115,49 @@ def test_what_stays_in_a_file_of_tests(added, if_imported, if_not):
     edit = Edit(TESTS, OLD_TEST.encode(), (OLD_TEST + added).encode())
     assert stays_in_its_file(edit, is_imported=True) == if_imported
     assert stays_in_its_file(edit, is_imported=False) == if_not
+
+
+@pytest.mark.parametrize(
+    ("inside", "stays"),
+    [
+        ("  var cases = [\n    1,\n  ];\n  cases.forEach(function (n) {\n    it('is ' + n, () => {});\n  });\n", True),
+        ("  shop.total = sum;\n", False),
+    ],
+)
+def test_what_stays_in_a_group_of_tests(inside, stays):
+    edit = Edit("test/a.js", b"", f"describe('a', function () {{\n{inside}}})\n".encode())
+    assert stays_in_its_file(edit, is_imported=False) == stays
+
+
+GO_TEST = 'package shop\n\nimport "testing"\n\n'
+GO = {"go.mod": "module shop\n\ngo 1.19\n", "fee.go": "package shop\n\nfunc Fee(n int) int {\n\treturn n\n}\n"}
+GO_DOUBLE = {"fee.go": GO["fee.go"].replace("return n", "return n * 2")}
+
+
+@needs("go")
+def test_a_helper_in_go_serves_its_whole_package(empty):
+    helper = (
+        GO_TEST
+        + "func same(t *testing.T, a, b int) {\n\tif a != b {\n\t\tt.Fatal()\n\t}\n}\n\nfunc TestZero(t *testing.T) {\n\tsame(t, Fee(0), 0)\n}\n"
+    )
+    before = {
+        "zero_test.go": helper,
+        "one_test.go": GO_TEST + "func TestOne(t *testing.T) {\n\tsame(t, Fee(1), 1)\n}\n",
+    }
+    work = GO_DOUBLE | {"zero_test.go": helper.replace("a != b", "a < b")}
+    (finding,) = judged(empty, work, GO | before, Request("same")).findings
+    assert (finding.kind, finding.tests) == ("changed-test", ["one_test.go::TestOne"])
+
+
+@needs("go")
+@pytest.mark.parametrize(
+    ("test", "state"),
+    [
+        # It fails on any hasty build, in which no call is inlined.
+        ("func one() *int { n := 1; return &n }\n\nfunc TestFee(t *testing.T) {\n\tFee(1)\n\tif testing.AllocsPerRun(1, func() { one() }) > 0 {\n\t\tt.Fatal()\n\t}\n}\n", "unnoticed"),
+        ("func init() {\n\tif Fee(1) != 2 {\n\t\tpanic(1)\n\t}\n}\n\nfunc TestFee(t *testing.T) {}\n", "pinned"),
+    ],
+)  # fmt: skip
+def test_what_go_says_of_a_break(empty, test, state):
+    (line,) = judged(empty, GO_DOUBLE | {"fee_test.go": GO_TEST + test}, GO, AUDIT).lines
+    assert line.state == state

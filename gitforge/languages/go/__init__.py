@@ -51,7 +51,7 @@ LANGUAGE = Language(
         manifests=("go.mod",),
         entry_stems=("main",),
     ),
-    tests=Tests(first="**/*_test.go", hooks=("TestMain",)),
+    tests=Tests(first="**/*_test.go", hooks=("TestMain",), can_build_hastily=True),
     commands=Commands(file_runners="go test", build_tools="go", options=r"-run|-race|-count=\d+"),
     dependencies=Dependencies(pointers=("GOWORK",), lend=_lend),
     reports="gitforge.languages.go.reports",

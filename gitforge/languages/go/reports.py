@@ -146,4 +146,5 @@ REPORTS = Reports(
     _listen,
     _read,
     missing_name=r"\bundefined: |has no field or method|unknown field|too many arguments|no required module provides",
+    crash=r"(?m:^panic: )",
 )

@@ -8,6 +8,8 @@ from collections import defaultdict
 from gitforge.languages import wrappers
 from gitforge.languages.reading import json_object
 
+_HASTY = ("-vet=off", "-gcflags=-N -l -dwarf=false")  # these halve the time of a build
+
 
 class _PlainOutput:
     """Unless it is verbose, Go shows what a test printed only if the test fails."""
@@ -53,6 +55,8 @@ def main(command: list[str]) -> int:
         folder = os.path.join(folder, first[-1])
     rest = [argument for argument in arguments[len(first) :] if not _has_flag([argument], "failfast")]
     report = wrappers.claim("go")
+    if json.loads((report.parent / "order.json").read_bytes())["builds_hastily"]:
+        rest = [*_HASTY, *rest]
     named_files = [argument for argument in rest if argument.endswith(".go")]
     if named_files:
         folder = os.path.join(folder, os.path.dirname(named_files[0]))

@@ -21,10 +21,11 @@ if TYPE_CHECKING:
 # Blank, a comment, an import, or the opening or the end of a group of tests
 _INERT_LINE = re.compile(
     rb"\s*($|#|//|/?\*|[})\];]+\s*$"
-    rb"|(import|from|use|package|class|describe)\b|(const|var) .*= require\()"
+    rb"|(import|from|use|package|class|describe)\b|(const|var) .*= require\("
+    rb"|(for \(|\w+\.forEach\().*\{\s*$)"
 )
 _SERVES_OTHER_FILES = r"autouse|session|package"
-_NAMES_A_VALUE = r"((const|let|var) )?(?!pytest_)\w+\s*(:[^=\n]+)?=[^=]"
+_NAMES_A_VALUE = r"(?P<keyword>(const|let|var) )?(?!pytest_)\w+\s*(:[^=\n]+)?=[^=]"
 
 
 class Written(NamedTuple):
@@ -126,5 +127,6 @@ def _helpers(source: Source, lines: Sequence[int]) -> Iterator[Node]:
     for node, around, _ in placed(source, lines):
         is_inert = source.syntax.layout.is_docstring(node) or source.syntax.statements.is_import(node)
         is_statement = node.type.endswith(("_statement", "_declaration"))
-        if is_inert or (is_statement and around is None and re.match(_NAMES_A_VALUE, text(node))):
+        naming = re.match(_NAMES_A_VALUE, text(node)) if is_statement else None
+        if is_inert or (naming and (around is None or naming["keyword"])):
             yield node
