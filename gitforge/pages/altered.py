@@ -16,6 +16,9 @@ from gitforge.verdict.patch import Patch
 MOST_TESTS = 40
 MOST_LINES = 150
 
+_LONGEST_SHOWN_WHOLE = 25
+_CONTEXT = 4
+
 
 class Altered(NamedTuple):
     path: str
@@ -64,13 +67,22 @@ class _Side:
         self._is_new = is_new
         self._tests = test_bodies.tests_in(source) if source else []
         self._code = highlight.lines(edit.path, data)
-        self._changed = {number for hunk in hunks(edit) for number in (hunk.new if is_new else hunk.old)}
+        places = [hunk.new if is_new else hunk.old for hunk in hunks(edit)]
+        self._changed = {number for place in places for number in place}
+        self._near = {number for place in places for number in range(place.start - _CONTEXT, place.stop + _CONTEXT)}
 
     def rows(self, name: str) -> list[Row]:
         """Of namesakes, only those that change."""
         spans = [_span(test) for test in self._tests if test.name == name and test.nodes]
         changing = [span for span in spans if not self._changed.isdisjoint(span)] or spans[:1]
-        return [self._row(number) for span in changing for number in span][:MOST_LINES]
+        numbers = [number for span in changing for number in self._worth_showing(span)][:MOST_LINES]
+        return [self._row(number)._replace(follows_a_gap=number - 1 not in numbers) for number in numbers]
+
+    def _worth_showing(self, span: Sequence[int]) -> Sequence[int]:
+        """Of a long test, its start and what lies near a change."""
+        if len(span) <= _LONGEST_SHOWN_WHOLE or self._near.isdisjoint(span):
+            return span
+        return [number for number in span if number in self._near or number in span[:2]]
 
     def _row(self, number: int) -> Row:
         if number not in self._changed:

@@ -15,6 +15,7 @@ from gitforge.verdict.break_runs import Answer
 from gitforge.verdict.breaking import Breaking
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.code.breaks import Break
+from gitforge.verdict.code.source import syntax_of
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.findings import Line, LineState, Way
 from gitforge.verdict.patch import Patch
@@ -59,8 +60,9 @@ def draw(
         for suite in suites:
             step(suite, {number: part for number, part in enumerate(parts) if _is_open(suites, number)})
     answers = [_joined(suites, number) for number in range(len(parts))]
-    lines = sorted(map(_line, parts, answers))
-    return ProofMap(lines, list(_notes(lines, budget)), _alike(sides.patch, shown, answers) if wants_each else [])
+    lines = sorted(_line(part, answer) for part, answer in zip(parts, answers, strict=True) if _counts(part, answer))
+    notes = list(_notes(lines, budget, is_cut=len(parts) == MOST_STATEMENTS))
+    return ProofMap(lines, notes, _alike(sides.patch, shown, answers) if wants_each else [])
 
 
 def _is_open(suites: Sequence[Breaking], number: int) -> bool:
@@ -79,17 +81,23 @@ def _joined(suites: Sequence[Breaking], number: int) -> Answer:
     return Answer(LineState.UNNOTICED if LineState.UNNOTICED in states else LineState.NOT_RUN)
 
 
+def _counts(part: Break, answer: Answer) -> bool:
+    """In a parsed file, a hunk with no statement that the code cannot compile without is a mere declaration."""
+    is_parsed = bool(syntax_of(part.path).functions.types)
+    return answer.compiles or part.way is not Way.PUT_BACK or not is_parsed
+
+
 def _line(part: Break, answer: Answer) -> Line:
     way = part.way if answer.compiles else Way.NONE
     test = answer.noticing[0] if answer.noticing else ""
     return Line(part.path, part.line, answer.state, test, part.last_line, way)
 
 
-def _notes(lines: Sequence[Line], budget: Budget) -> Iterator[str]:
+def _notes(lines: Sequence[Line], budget: Budget, is_cut: bool) -> Iterator[str]:
     unreached = [line for line in lines if line.state is LineState.NOT_CHECKED and line.way is not Way.NONE]
     if unreached and budget.is_spent:
         yield f"The budget did not reach {count(len(unreached), 'changed statement')}; {Budget.WAY_OUT}"
-    if len(lines) == MOST_STATEMENTS:
+    if is_cut:
         yield f"Only the first {MOST_STATEMENTS:,} changed statements are mapped"
 
 

@@ -83,6 +83,15 @@ def test_the_page_in_a_browser(repo, tmp_path):
         assert page.evaluate("Math.max(...[...document.querySelectorAll('.row code')].map((c) => c.getBoundingClientRect().right))") <= 360  # fmt: skip
 
 
+def test_a_long_test_is_shown_where_it_changes(repo, tmp_path):
+    long_test = "def test_long():\n" + "".join(f"    assert {number} < 100\n" for number in range(60))
+    repo.commit("Test", {"tests/test_long.py": long_test})
+    repo.commit("Edit", {"tests/test_long.py": long_test.replace("40 < 100", "40 < 99")})
+    repo.forge("audit", "HEAD^!", "--html", tmp_path / "audit.html")
+    pair = (tmp_path / "audit.html").read_text().partition('class="pair"')[2].partition("</details>")[0]
+    assert list(map(int, re.findall(r"<i>(\d+)</i>", pair))) == [1, 2, *range(38, 47)] * 2
+
+
 def plain(code):
     return "".join(piece.text for piece in code)
 

@@ -85,7 +85,8 @@ def _part(node: Node) -> Part | None:
     if node.type == "return_statement":
         return part(Use.RESULT, _lone(first_child(node))) or Part(Use.EFFECT, node)
     if node.type in ("const_spec", "var_spec"):
-        return part(Use.VALUE, _lone(field(node, "value")))
+        value = _lone(field(node, "value"))
+        return None if text(value) == "iota" else part(Use.VALUE, value)
     if node.type not in _EFFECTS | _JUMPS | {"assignment_statement", "short_var_declaration"}:
         return None
     if type_of(node.parent) != "statement_list":  # it is part of the head of an `if` or a loop
@@ -106,10 +107,17 @@ def _broken(target: Part) -> list[Splice]:
     if use == Use.VALUE:
         return _zeroed(node)
     if use == Use.RESULT:
-        return _returning_zeros(enclosing(node, types("return_statement")) or node)
-    if re.match(r"return\b|panic\(", text(node)) and not is_guarded(node, _BLOCKS):
-        return _returning_zeros(node) if node.type != "return_statement" else []
+        return _returning_otherwise(enclosing(node, types("return_statement")) or node)
+    if re.match(r"return\b|panic\(", text(node)) and not _may_be_left_out(node):
+        return _returning_otherwise(node) if node.type != "return_statement" else []
     return wrap(node, "if false { ", " }")
+
+
+def _may_be_left_out(leaving: Node) -> bool:
+    """Whether the function would still end in a return."""
+    switch = enclosing(leaving, types("expression_switch_statement"))
+    following = switch.next_named_sibling if switch else None
+    return is_guarded(leaving, _BLOCKS) or (following is not None and not is_comment(following))
 
 
 def _result_types(function: Node | None) -> list[str]:
@@ -125,12 +133,17 @@ def _result_types(function: Node | None) -> list[str]:
     return kinds
 
 
-def _returning_zeros(statement: Node) -> list[Splice]:
+def _returning_otherwise(statement: Node) -> list[Splice]:
     values = children(first_child(statement))
+    kinds = _result_types(enclosing(statement, _FUNCTIONS))
+    others = [f"*new({kind})" for kind in kinds]
     if statement.type == "return_statement" and all(text(value) in _ZEROS for value in values):
-        return wrap(statement, "if false { ", " }") if is_guarded(statement, _BLOCKS) else []
-    zeros = ", ".join(f"*new({kind})" for kind in _result_types(enclosing(statement, _FUNCTIONS)))
-    return insert(statement.start_byte, f"if true {{ return {zeros} }}; ")
+        if _may_be_left_out(statement):
+            return wrap(statement, "if false { ", " }")
+        if kinds[-1:] != ["error"]:
+            return []
+        others[-1] = "struct{ error }{}"  # an error that needs no import
+    return insert(statement.start_byte, f"if true {{ return {', '.join(others)} }}; ")
 
 
 def _zeroed(value: Node) -> list[Splice]:

@@ -22,6 +22,18 @@ def broken(path, old, new):
         ("a.py", "def f():\n    %s\n", "yield a", "None and (yield a)"),
         ("a.py", "class A:\n    %s\n", "size: Literal[1] = 1", "size: Literal[1] = 2"),
         ("a.py", "\n%s\n", "NAMES = {'a': 'b'}", "NAMES = {'a': 'bX'}"),
+        (
+            "a.go",
+            "package a\nfunc f() error {\n%s\n}",
+            "return nil",
+            "if true { return struct{ error }{} }; return nil",
+        ),
+        (
+            "a.go",
+            "package a\nfunc f() (n int) {\nswitch n {\ncase 1:\n%s\n}\nreturn\n}",
+            "return",
+            "if false { return }",
+        ),
         ("a.js", "function f() {\n%s\n}", "throw e", "{ if (0) throw e }"),
         ("a.js", "function f() {\n%s\n}", "g() // why", "{ if (0) g() } // why"),
         ("a.ts", "\n%s\n", "const f = (a: A) => a === b", "const f = (a: A) => a !== b"),
