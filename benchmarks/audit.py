@@ -3,7 +3,8 @@
     python benchmarks/audit.py CLONE... [--commits 4] [--seed 1] [--suite COMMAND] [--catchscore PROGRAM]
 
 Each clone has its test dependencies installed, and no changes: this checks out its commits in turn.
-They are drawn from the trunk's latest that change source and tests. One whose suite is red is passed over.
+They are drawn from the trunk's latest that change source and tests. One is passed over if its suite is
+red, or if catchscore gives no answer.
 """
 
 import argparse
@@ -72,6 +73,8 @@ def measure(clone: Path, commit: str, given: argparse.Namespace) -> Timing | Non
     peer_breaks = 0
     if given.catchscore:
         peer, done = timed(clone, f"{given.catchscore} --base HEAD^ --json --pytest '{clone}/{given.suite}'")
+        if not done.stdout.startswith("{"):
+            return None
         peer_breaks = json.loads(done.stdout)["injected"]
     return Timing(suite, audit, repeated, breaks, states.count("not-checked"), peer, peer_breaks)
 
