@@ -33,14 +33,7 @@ class Comparison(NamedTuple):
     before: Results
     files: Files = None  # all that was run, if the budget did not reach the rest
     left_out: LeftOut | None = None
-
-    @property
-    def watched(self) -> Mapping[str, Mapping[int, list[str]]]:
-        """By file and line, the tests that ran it. Nothing, unless one run had all the tests."""
-        trial = self.after.trial
-        if trial is None or self.files is not None or self.after.by_id.keys() != (trial.reported or {}).keys():
-            return {}
-        return trial.told.runners
+    watched: Mapping[str, Mapping[int, list[str]]] = {}  # as `Told.runners`, if the first run had all the tests
 
     def is_new(self, test: Result) -> bool:
         return self.before.state(test) is None
@@ -49,7 +42,9 @@ class Comparison(NamedTuple):
         """A suite at the root may sweep up a package's new tests, which run only under that package's settings."""
         foreign = files - self.before.files
         own = {test: result for test, result in self.after.by_id.items() if result.file not in foreign}
-        return self._replace(after=Results(own, self.after.trial))
+        if len(own) == len(self.after.by_id):
+            return self
+        return self._replace(after=Results(own, self.after.trial), watched={})
 
     def is_changed(self, test: Result) -> bool:
         """Whether the change wrote or rewrote it."""
@@ -83,6 +78,7 @@ def compare(runs: Runs, baseline: Baseline, budget: Budget, watching: Order = PL
         if before.trial is None or before.trial.timed_out or 2 * before.trial.seconds > limit:
             return _within_budget(runs, after, before)
         after = runs.run(runs.patch.head, None, "after", limit=3 * limit)
+    first = after
     may_be_disturbed = bool(watching.watched) or runs.bench.is_crowded
     before = baseline.results(after)
     may_have_crashed = not after.timed_out and (not after.passed or _fails_outside_tests(after))
@@ -93,7 +89,17 @@ def compare(runs: Runs, baseline: Baseline, budget: Budget, watching: Order = PL
         after = runs.run(runs.patch.head, None, "after, again", repeat=_UNDISTURBED)
     if cannot_run(after) and cannot_run(before):
         return _broken_environment(runs, after, before)
-    return Comparison(runs, _with_uncollected(runs, after), before)
+    after = _with_uncollected(runs, after)
+    return Comparison(runs, after, before, watched=_watched(first, after))
+
+
+def _watched(first: Results, after: Results) -> dict[str, dict[int, list[str]]]:
+    """A test that failed only while it was watched may not have got to a line, so it is taken to run them all."""
+    if first.trial is None or first.by_id.keys() != after.by_id.keys():
+        return {}
+    stopped = [test.function for test in first.failed if after.passes(test)]
+    runners = first.trial.told.runners
+    return {path: {line: [*tests, *stopped] for line, tests in lines.items()} for path, lines in runners.items()}
 
 
 def _was_only_slow(runs: Runs, after: Results, limit: float) -> bool:

@@ -63,7 +63,8 @@ class Search:
     def _among_changed(self, likely: list[Result]) -> Showing | None:
         """Where single tests can be run, those that the change wrote mostly settle it. None if they do not."""
         compared = self._compared
-        changed = [test for test in likely if compared.is_changed(test) or not compared.before.passes(test)]
+        written = list(filter(self._patch.rewrites, likely))
+        changed = written or [test for test in likely if not compared.before.passes(test)]
         if self._wants_each or not changed or not compared.after.takes_orders:
             return None
         self._order = only(changed)

@@ -26,7 +26,7 @@ def find(bench: Bench, comparisons: Sequence[Comparison], sides: Sides) -> list[
     traced = patch.head.replacing({path: marks.in_functions(patch.edit(path), due, str(folder)) for path in paths})
     unmarked = due
     for is_whole in (False, True):
-        for compared in comparisons:
+        for compared in (each for each in comparisons if each.after.by_id):
             if is_whole and all(_runners(function, compared) for function in unmarked):
                 continue  # the first run watched these, and no test ran them
             files = compared.files if is_whole else patch.test_files

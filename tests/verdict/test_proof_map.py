@@ -107,6 +107,8 @@ TRAPS = {
     "a closure made at import": {PRICE: "def times(factor):\n    def inner(amount):\n        return amount * factor  # pinned\n    return inner  # pinned\nfee = times(2)  # pinned\n", TESTS: CHECKS},
     "only a red test runs it": {PRICE: DOUBLE.replace("pinned", "unnoticed"), TESTS: CALLS + "    assert False\n"},
     "statements at the top": {PRICE: "import re, typing\nif typing.TYPE_CHECKING:\n    Amount = int\nrates = dict()  # pinned\nrates.update(fee=2)  # pinned\nre.purge()  # unnoticed\ndef fee(amount):\n    return amount * rates['fee']  # pinned\n", TESTS: CHECKS, "conftest.py": "import shop.price\n"},
+    "a new parameter": {PRICE: "def fee(amount, _unused):  # pinned\n    return amount\n", TESTS: CALLS.replace("(2)", "(2, 0)")},
+    "a new default": {PRICE: "def fee(amount=4):  # pinned\n    return amount\n", TESTS: CHECKS.replace("(2)", "()")},
     "a statement with no break": {PRICE: "def fee(amount):\n    while True:  # not-checked\n        return amount * 2  # pinned\n", TESTS: CHECKS},
 }  # fmt: skip
 
@@ -123,6 +125,7 @@ def test_code_that_minds_being_watched_is_judged_unwatched(empty):
     states = mapped(empty, SHOP | {PRICE: "def fee(amount):\n    return amount\n"}, {PRICE: DOUBLE, TESTS: strict})
     assert states == {2: "pinned"}
     assert not mapped.judgement.findings
+    assert not any("price.py:2 broken" in step for step in mapped.steps)
 
 
 def test_a_removal_and_a_data_file_are_put_back(empty):

@@ -70,9 +70,10 @@ class Sides:
         return content.split() != new.data.split() or not is_same_code(Edit(new.path, undone.data, new.data))
 
     def entrance(self, offset: int, content: bytes) -> int | None:
-        """Where the function at `offset` has its first statement, if `content` differs in nothing but its body."""
+        """Where the function at `offset` has its first statement, if `content` differs in nothing but its code."""
         new = self._new
-        function = next((each.node for each in reversed(defined(new)) if each.node.start_byte < offset), None)
+        line = new.data.count(b"\n", 0, offset) + 1
+        function = next((each.node for each in reversed(defined(new)) if first_line(each.node) <= line), None)
         undone = code_of(new.path, content)
         if function is None or undone is None:
             return None
@@ -83,9 +84,12 @@ class Sides:
         return statements[0].start_byte
 
 
-def _around_body(source: Source, function: Node) -> tuple[bytes, bytes]:
+def _around_body(source: Source, function: Node) -> tuple[bytes, list[str], bytes]:
+    """All that is not the function's own code. Of its parameters, only the defaults are worked out outside it."""
     body = field(function, "body") or function
-    return source.data[: body.start_byte].strip(), source.data[body.end_byte :].strip()
+    parameters = field(function, "parameters") or body
+    defaults = [text(each) for each in parameters.named_children if field(each, "value")]
+    return source.data[: parameters.start_byte].strip(), defaults, source.data[body.end_byte :].strip()
 
 
 def _indent(line: bytes) -> int:
