@@ -170,6 +170,37 @@ def write(doc: Document) -> str:
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
+def with_section(text: str, section: Section) -> str:
+    """In place of those with its title, or else at the end. Every other byte is kept."""
+    lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", text)
+    tokens = blocks(text)
+    headings = [
+        (lines_of(token).start, tokens[index + 1].content.rstrip(":").casefold())
+        for index, token in enumerate(tokens)
+        if token.type == "heading_open" and token.markup == "##" and token.level == 0
+    ]
+    written = write(Document("", (section,))).partition("\n\n")[2]
+    edges = [*(start for start, _ in headings), len(lines)]
+    own = [
+        slice(start, end)
+        for (start, title), end in zip(headings, edges[1:], strict=True)
+        if title == section.title.casefold()
+    ]
+    if not own:
+        return f"{text.rstrip()}\n\n{written}"
+    is_last = own[0].stop == len(lines)
+    for place in reversed(own):
+        lines[place] = [written if is_last else f"{written}\n"] if place is own[0] else []
+    return "".join(lines)
+
+
+def less_an_open_fence(text: str) -> str:
+    """Anyone's text may end in a fence that is never closed, which `read` would refuse."""
+    lines = re.split(r"\r\n?|\n", text)
+    fence = _open_fence(blocks(text), lines)
+    return "\n".join(lines[: lines_of(fence).start]) if fence else text
+
+
 def _item_lines(items: Iterable[Item]) -> Iterator[str]:
     for entry in items:
         yield f"- {entry.id} {entry.text}".rstrip()
@@ -181,7 +212,9 @@ def read(text: str, name: str = "") -> Document:
     """`name` is the file's, for messages."""
     lines = re.split(r"\r\n?|\n", text)
     tokens = blocks(text)
-    _refuse_open_fence(tokens, lines, name)
+    if fence := _open_fence(tokens, lines):
+        place = f"{name}:{lines_of(fence).start + 1}"
+        raise ForgeError(f"{place}: this code fence never ends", f"Close it with {fence.markup}")
     return _Reader(tokens, lines).document()
 
 
@@ -260,13 +293,13 @@ class _Reader:
         return is_text and self._tokens[index - 2].type == "list_item_open"
 
 
-def _refuse_open_fence(tokens: list[Token], lines: list[str], name: str) -> None:
+def _open_fence(tokens: list[Token], lines: list[str]) -> Token | None:
     if not tokens or tokens[-1].type != "fence":
-        return
-    fence = tokens[-1].markup
-    rows = lines_of(tokens[-1])
-    if len(rows) < 2 or not lines[rows[-1]].strip().startswith(fence):
-        raise ForgeError(f"{name}:{rows.start + 1}: this code fence never ends", f"Close it with {fence}")
+        return None
+    fence = tokens[-1]
+    rows = lines_of(fence)
+    is_closed = len(rows) >= 2 and lines[rows[-1]].strip().startswith(fence.markup)
+    return None if is_closed else fence
 
 
 def shape_problems(doc: Document, shape: Mapping[str, Mapping[str, bool]]) -> Iterator[tuple[int, str]]:

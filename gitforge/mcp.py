@@ -9,7 +9,7 @@ from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
 
 from gitforge.auditing import auditor
-from gitforge.drafting import editing
+from gitforge.drafting import editing, guiding
 from gitforge.drafting.investigation import investigate
 from gitforge.drafting.pipeline import Pipeline
 from gitforge.errors import ForgeError
@@ -18,6 +18,7 @@ from gitforge.gates import check as push_gate
 from gitforge.gates import proof, validator
 from gitforge.gates.run import Run
 from gitforge.model import names
+from gitforge.store import asks
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import locate
@@ -70,6 +71,28 @@ def new(prompt: str, name: str | None = None, base: str | None = None) -> Result
     store = Store.open()
     drafted = Pipeline(store).new(prompt, name=name, base=base)
     return _result(drafts.summary(store, drafted))
+
+
+@_tool
+def next(scope: str | None = None, done: str | None = None, text: str | None = None) -> Result:
+    """Gives the planning step that is due: what to find out, the draft and its syntax. At the end, the whole plan.
+
+    To answer it, name the step in `done` and give its whole file as `text`. With no text, the draft stands.
+    """
+    store = Store.open()
+    bindings = Bindings(store)
+    snapshot = guiding.advance(
+        Pipeline(store), bindings.scope(scope) if done else bindings.scope_to_read(scope), done, text
+    )
+    step = guiding.due(snapshot)
+    return _result(guiding.task(snapshot, step) if step else drafts.summary(store, snapshot))
+
+
+@_tool
+def ask(why: str, allow: list[str] | None = None, scope: str | None = None) -> Result:
+    """Asks the user for the paths in `allow`, or says that you are stuck. It allows nothing: stop, and tell them."""
+    store = Store.open()
+    return _result(asks.ask(store, Bindings(store).scope(scope), why, allow or ()))
 
 
 @_tool

@@ -44,6 +44,7 @@ class Proposal(NamedTuple):
     scope: Snapshot | None  # None until a trio from files has a scope
     root: Mapping[str, Content] = {}  # what sealing also writes at the branch's root
     why: str = ""  # the reason for an amendment
+    preceding: Sequence[Draft] = ()  # the commits that bring the steps' files into line with it
 
     def sealed(self) -> seal.Seal:
         return seal.confirm(self.run, {name: text.encode() for name, text in seal.make(self.trio).items()})
@@ -100,6 +101,8 @@ def reviewed(store: Store, name: str, trio: Trio, scope: Snapshot | None) -> Pro
     base = scope.header.base if scope else new_scope.base_commit(store, None)
     base_files = store.git.files(base) if base and store.git.commit(base) else {}
     findings = review_rules.review(terms, plan, base_files) + _failed_checks(terms, plan)
+    if scope:
+        findings += review_rules.open_questions(markdown.read(scope.text(names.GRILL) or "", names.GRILL))
     _refuse_blocking([_in_its_file(finding, trio) for finding in findings if finding.blocks], scope)
     return Proposal(name, run, trio, terms, plan, review.report(findings), scope)
 
@@ -113,8 +116,8 @@ def _failed_checks(terms: Contract, plan: Plan) -> list[Finding]:
 
 
 def _in_its_file(finding: Finding, trio: Trio) -> str:
-    source = trio.contract if finding.file is File.CONTRACT else trio.plan
-    return f"{source.name}: {finding.message}"
+    as_given = {File.CONTRACT: trio.contract.name, File.PLAN: trio.plan.name}
+    return f"{as_given.get(finding.file, finding.file)}: {finding.message}"
 
 
 def _refuse_blocking(findings: list[str], scope: Snapshot | None) -> None:
@@ -143,7 +146,9 @@ def _sealing(proposal: Proposal, proposed_on: Snapshot, now: Snapshot, sign: boo
     """The commit that puts the run in force on `now`, if one is needed."""
     run = proposal.run
     is_in_force = now.run == run
-    has_changed = any(now.entry(name) != proposed_on.entry(name) for name in (*_TRIO_FILES, names.RUN))
+    has_changed = any(
+        now.entry(name) != proposed_on.entry(name) for name in (*_TRIO_FILES, names.ISSUES, names.AMENDMENTS, names.RUN)
+    )
     if has_changed and not is_in_force:
         raise ForgeError(f"{now.name} changed while it was being sealed", "Look at it again, and repeat the command.")
     files = {name: text for name, text in proposal.root.items() if now.text(name) != text}
@@ -151,13 +156,13 @@ def _sealing(proposal: Proposal, proposed_on: Snapshot, now: Snapshot, sign: boo
         now.seal()
         return []
     trailers = _trailers(proposal, superseded=None if is_in_force else now.run)
-    files |= {names.RUN: f"{run}\n", names.CLOSED: None}
+    files |= {**proposal.root, names.RUN: f"{run}\n", names.CLOSED: None}
     if run in now.runs:
         now.seal(run)
     else:
         files |= _run_files(proposal, trailers)
     subject = f"amend: {proposal.why}" if proposal.why else f"seal: {run}"
-    return [Draft(subject, files, trailers, sign)]
+    return [*proposal.preceding, Draft(subject, files, trailers, sign)]
 
 
 def _trailers(proposal: Proposal, superseded: str | None) -> dict[str, str]:

@@ -16,9 +16,11 @@ def test_mcp_over_stdio(repo):
                 return result.content[0].text if result.is_error else result.structured_content
 
             offered = {tool.name for tool in (await client.list_tools()).tools}
-            assert offered == set("research new show edit status check audit prove validate link".split())
+            assert offered == set("research new next ask show edit status check audit prove validate link".split())
             assert (await call("research", prompt=PROMPT))["files"][0]["path"] == "src/shop/auth.py"
             assert (await call("new", prompt=PROMPT, name="login"))["review"] == "pass"
+            assert (await call("next"))["step"] == "grill"
+            assert (await call("next", scope="login", done="grill"))["step"] == "research"
             text = (await call("show", file="prd"))["text"]
             assert "needs an id" in await call("edit", scope="login", file="prd.md", text=text.replace("- R1", "-"))
             assert (
@@ -29,6 +31,8 @@ def test_mcp_over_stdio(repo):
             )
             repo.sh("git forge run login --yes && git forge start login")
             repo.commit("Work", FIX | TEST)
+            await call("ask", why="The limit needs a setting", allow=["deploy/**"])
+            assert (await call("status"))["asks"] == [{"why": "The limit needs a setting", "allow": ["deploy/**"]}]
             assert (await call("check"))["passed"]
             assert {line["state"] for line in (await call("audit"))["lines"]} == {"pinned"}
             assert (await call("prove"))["passed"]

@@ -15,7 +15,7 @@ from gitforge.model.contract import Unit
 from gitforge.store import history, leaks
 from gitforge.store.binding import Bindings
 from gitforge.store.branch import commit_tree, message
-from gitforge.store.work import Work
+from gitforge.store.work import Work, newness
 from gitforge.text import Progress, some
 
 
@@ -46,7 +46,7 @@ def judge(run: Run, attempt: Attempt, progress: Progress) -> Judged:
         return Judged(Result.ACCEPTED)
     if not changes:
         return Judged(Result.UNPROVEN, "no file was changed")
-    if reason := _why_strayed(run, changes) or _why_leaking(run, attempt, changes):
+    if reason := _why_strayed(run, attempt, changes) or _why_leaking(run, attempt, changes):
         return Judged(Result.STRAYED, reason)
     commit = _commit(run, attempt)
     validated = _validated(run, attempt, commit, progress)
@@ -58,10 +58,11 @@ def judge(run: Run, attempt: Attempt, progress: Progress) -> Judged:
     return Judged(Result.ACCEPTED, validated.units[0].outcome, commit, shown=validated.shown)
 
 
-def _why_strayed(run: Run, changes: list[Change]) -> str | None:
+def _why_strayed(run: Run, attempt: Attempt, changes: list[Change]) -> str | None:
+    is_new = newness(Bindings(run.store), run.scope, attempt.start)
     strays = []
     for change in changes:
-        if rule := run.evidence.seal.bounds.objection(change.path):
+        if rule := run.evidence.seal.bounds.objection(change.path, is_new):
             strays.append(f"{change.path} ({rule})")
     return f"outside the bounds: {some(strays)}" if strays else None
 
@@ -77,6 +78,7 @@ def _why_leaking(run: Run, attempt: Attempt, changes: list[Change]) -> str | Non
 def _commit(run: Run, attempt: Attempt) -> str:
     unit = attempt.unit
     trailers = {names.SCOPE_TRAILER: run.scope.name, names.UNIT_TRAILER: unit.id, names.AUTHOR_TRAILER: attempt.agent}
+    trailers[names.RUN_TRAILER] = run.id
     parents = [attempt.start] if attempt.start else []
     return commit_tree(run.store.git, attempt.tree, parents, message(f"{unit.id}: {unit.title}", trailers))
 

@@ -1,5 +1,7 @@
 """Has a coding agent work through a run's units. Only accepted attempts reach the work branch, a commit each."""
 
+from typing import Any
+
 from gitforge import markdown, secrets
 from gitforge.agents.attempts import Attempt, Judged, Result, judge
 from gitforge.agents.driver import AgentAuthor
@@ -12,10 +14,12 @@ from gitforge.gates.workbench import needs_before_work
 from gitforge.git import EMPTY_TREE
 from gitforge.model import names
 from gitforge.model.contract import Unit
+from gitforge.model.seal import Seal
 from gitforge.store import approvals
 from gitforge.store.binding import Bindings
 from gitforge.store.branch import refuse_checked_out, swap
 from gitforge.store.evidence import Record
+from gitforge.store.history import Commit
 from gitforge.store.work import Work
 from gitforge.store.work_branch import work_branch
 from gitforge.text import Progress, one_line, quiet
@@ -47,8 +51,24 @@ def build(run: Run, agent: AgentAuthor, progress: Progress = quiet) -> Run:
 def _finished_units(run: Run, tip: str | None) -> set[str]:
     """A unit is finished once its commit is on the work branch, or the journal says that it needed none."""
     commits = Work(Bindings(run.store), run.scope, tip).commits if tip else []
-    committed = {commit.trailer(names.UNIT_TRAILER) for commit in commits}
+    committed = {commit.trailer(names.UNIT_TRAILER) for commit in commits if not _is_outdated(run, commit)}
     return {unit.id for unit in run.plan.units if unit.id in committed or (unit.manual and _was_accepted(run, unit))}
+
+
+def _is_outdated(run: Run, commit: Commit) -> bool:
+    """Whether an amendment has since changed what its unit asks for."""
+    made_under = commit.trailer(names.RUN_TRAILER)
+    if made_under not in run.scope.runs:
+        return False
+    unit = commit.trailer(names.UNIT_TRAILER)
+    return _task(run.scope.seal(made_under), unit) != _task(run.evidence.seal, unit)
+
+
+def _task(seal: Seal, unit_id: str | None) -> object:
+    """A unit's order and paths say nothing of what it is to do."""
+    unit: dict[str, Any] = next((each for each in seal.plan["units"] if each["id"] == unit_id), {})
+    requirements = [each["text"] for each in seal.contract["requirements"] if each["id"] in unit.get("covers", ())]
+    return requirements, [unit.get(key) for key in ("title", "proof", "manual", "behaviour")]
 
 
 def _journal_folder(run: Run, unit: Unit) -> str:
@@ -95,6 +115,7 @@ def _prompt(run: Run, unit: Unit, feedback: str) -> str:
         title=unit.title,
         proof=_how_it_is_judged(unit),
         allow=markdown.span_list(seal.bounds.allow),
+        create=markdown.span_list(seal.bounds.create) or "none",
         deny=markdown.span_list(seal.bounds.deny) or "nothing",
         goal=markdown.fenced(seal.goal),
         feedback=feedback,
@@ -104,6 +125,8 @@ def _prompt(run: Run, unit: Unit, feedback: str) -> str:
 def _how_it_is_judged(unit: Unit) -> str:
     if unit.manual:
         return f"A person will check: {unit.manual}"
+    if unit.behaviour == "docs":
+        return "Change only docs."
     proof = f"Its proof: {markdown.span_list(unit.proof)}."
     if unit.behaviour == "same":
         return proof

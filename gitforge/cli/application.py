@@ -6,9 +6,9 @@ import keyword
 import typer
 
 COMMANDS = (
-    *("new", "continue", "edit", "research", "import"),
+    *("new", "next", "continue", "edit", "research", "import", "adopt"),
     *("audit", "list", "status", "show", "verify", "check"),
-    *("run", "amend", "start", "drop", "close"),
+    *("run", "ask", "amend", "start", "drop", "close"),
     *("council", "prove", "validate", "link", "publish", "report"),
     *("sync", "install", "uninstall", "mcp"),
 )

@@ -6,6 +6,7 @@ from gitforge.agents import choosing
 from gitforge.cli import fields
 from gitforge.cli.terminal import Terminal
 from gitforge.drafting.pipeline import Pipeline
+from gitforge.model import names, seal
 from gitforge.steps.review import Verdict
 from gitforge.steps.step import About, Question
 from gitforge.store.scopes import Store
@@ -18,7 +19,7 @@ from gitforge.views.drafts import Assumption, Summary
 def pipeline_for(store: Store, terminal: Terminal, model: str | None, agent: str | None, offline: bool) -> Pipeline:
     def ask(question: Question) -> str:
         terminal.note(f"\n{question.text}", "bold")
-        terminal.note(f"Enter takes: {question.recommended}")
+        terminal.note(f"Enter takes: {question.recommended}" if question.recommended else "Enter leaves it open.")
         # No question takes a yes or a no, and as an answer either would replace a test with a person's check.
         while (answer := terminal.ask(">", question.recommended)).lower() in ("n", "no"):
             terminal.note("Type your own answer, or press Enter.")
@@ -28,7 +29,7 @@ def pipeline_for(store: Store, terminal: Terminal, model: str | None, agent: str
     return Pipeline(store, author=author, ask=ask if terminal.interactive else None, progress=terminal.progress)
 
 
-def present(pipeline: Pipeline, terminal: Terminal, scope: Snapshot) -> int:
+def present(pipeline: Pipeline, terminal: Terminal, scope: Snapshot, yes: bool = False) -> int:
     """Shows the draft, and on a terminal offers to seal it."""
     store = pipeline.store
     name = scope.name
@@ -41,10 +42,14 @@ def present(pipeline: Pipeline, terminal: Terminal, scope: Snapshot) -> int:
     if summary.due:
         return terminal.finish(result, f"git forge continue {name}")
     if summary.review is Verdict.FAIL:
-        return terminal.finish(result, f"git forge edit {name} FILE && git forge continue {name}", passed=False)
+        file = names.GRILL if summary.questions else "FILE"
+        return terminal.finish(result, f"git forge edit {name} {file} && git forge continue {name}", passed=False)
     if scope.run:
-        return terminal.finish(result, f"git forge status {name}")
-    if not terminal.agrees("Seal it and start work?"):
+        is_in_force = scope.run == seal.run_id(scope.trio().values())
+        return terminal.finish(
+            result, f"git forge status {name}" if is_in_force else f"git forge amend {name} --why '...'"
+        )
+    if not terminal.agrees("Seal it and start work?", yes):
         return terminal.finish(result, f"git forge run {name} && git forge start {name}")
     return _seal_and_start(store, terminal, scope)
 
@@ -71,7 +76,7 @@ def _show(terminal: Terminal, summary: Summary) -> None:
     advice = "no plain test; if it is yours, add it to issues.md"
     terminal.field("Goal", requirements, most=8)
     terminal.field("Leads", (lead.replace("`", "") for lead in summary.leads), most=3)
-    fields.show_bounds(terminal, summary.allow, summary.deny)
+    fields.show_bounds(terminal, summary.allow, summary.create, summary.deny)
     terminal.field("Unbound", (f"{text} (matches no path)" for text in summary.unresolved), "wait", most=3)
     fields.show_proofs(terminal, summary.units)
     terminal.field("Not run", (f"{command} ({advice})" for command in summary.passed_over), "wait", most=3)

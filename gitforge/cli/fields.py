@@ -9,8 +9,9 @@ from gitforge.store.amendments import Amendment
 from gitforge.text import some
 
 
-def show_bounds(terminal: Terminal, allow: Sequence[str], deny: Sequence[str]) -> None:
+def show_bounds(terminal: Terminal, allow: Sequence[str], create: Sequence[str], deny: Sequence[str]) -> None:
     terminal.row("Allowed", "  ".join(allow))
+    terminal.row("New", "  ".join(create))
     terminal.row("Denied", "  ".join(deny))
 
 
@@ -18,7 +19,8 @@ def show_proofs(terminal: Terminal, units: Iterable[Mapping[str, Any]], setup: I
     """Every command, in full: agreeing to a run is agreeing to run these."""
     units_by_command: dict[str, list[str]] = {}
     for unit in units:
-        for command in unit.get("proof") or ["a person signs off"]:
+        otherwise = "a person signs off" if unit.get("manual") else "only docs change, and nothing breaks"
+        for command in unit.get("proof") or [otherwise]:
             units_by_command.setdefault(command, []).append(unit["id"])
     terminal.field("Setup", setup)
     if len(units_by_command) == 1:

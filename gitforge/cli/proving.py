@@ -108,7 +108,8 @@ class PersonAtTerminal(Person):
                 return [offered[number] for number in numbers]
 
     def approves(self, tree: str, destination: Destination) -> bool:
-        return self.terminal.agrees(f"Publish tree {tree[:12]} to {destination}?", self.yes)
+        also = f", and as its first {destination.first_trunk}" if destination.first_trunk else ""
+        return self.terminal.agrees(f"Publish tree {tree[:12]} to {destination}{also}?", self.yes)
 
     def lets_replace(self) -> bool:
         question = "The remote has your commits from before a rebase. Replace them, unless someone has pushed since?"

@@ -32,12 +32,16 @@ def _show(store: Store, terminal: Terminal, proposal: Proposal) -> None:
     terminal.say(f"{store.branch(proposal.name)}   {proposal.run}\n", "bold")
     terminal.field("Goal", [title_of(proposal.trio.goal, 240)])
     terminal.field("", (one_line(f"{item.id} {item.text}", 240) for item in contract.requirements), most=12)
-    fields.show_bounds(terminal, contract.bounds.allow, contract.bounds.deny)
+    fields.show_bounds(terminal, contract.bounds.allow, contract.bounds.create, contract.bounds.deny)
     fields.show_proofs(terminal, (unit.model_dump() for unit in proposal.plan.units), proposal.plan.setup)
     fields.show_policy(terminal, policies.for_scope(store, proposal.scope))
     terminal.field("Warning", (finding.text for finding in review.findings(proposal.review)), "wait", most=8)
     if proposal.scope and proposal.scope.run not in (None, proposal.run):
-        terminal.field("Changes", differences(proposal.scope.seal(), proposal.sealed()), "wait")
+        old = proposal.scope.seal()
+        new = proposal.sealed()
+        terminal.field("Changes", differences(old, new), "wait")
+        if old.contract["requirements"] != new.contract["requirements"]:
+            terminal.row("Mind", "the goal's notes, decisions and acceptances stand as they were written", "wait")
 
 
 def finish(store: Store, terminal: Terminal, sealed: Snapshot) -> int:

@@ -18,6 +18,7 @@ from gitforge.text import Progress, quiet
 class Research(NamedTuple):
     ranking: Ranking
     allow: list[str]
+    create: list[str]
     deny: list[str]
     document: markdown.Document
 
@@ -30,4 +31,5 @@ def investigate(store: Store, text: str, base: str | None = None, progress: Prog
     decisions = grill.draft(Context({OUTLINE: page}, facts, folder))
     context = Context({OUTLINE: page, GRILL: markdown.write(decisions)}, facts, folder)
     document = research.draft(context)
-    return Research(research.ranking(context), research.allowed(document), grill.denied(decisions), document)
+    allow = grill.only(decisions) or research.allowed(document)
+    return Research(research.ranking(context), allow, research.creatable(document), grill.denied(decisions), document)

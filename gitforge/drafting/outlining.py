@@ -29,6 +29,11 @@ _FORM_LABEL = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _REPORT_LABEL = re.compile("reproduc|actual|expected|describe the|environment", re.IGNORECASE)
+_TELLS_OF_THE_ISSUE = re.compile(
+    r"^(?!.*(reproduc|expect|version|environment|additional|alternative|existing))"
+    r".*(descri|summary|problem|bug|issue|feature|propos|solution|request|what is|happen)",
+    re.IGNORECASE,
+)
 _DEMANDS_LABEL = re.compile("requir|task|to.?do", re.IGNORECASE)
 
 
@@ -43,25 +48,40 @@ def clean(prompt: str) -> str:
 
 def draw(prompt: str) -> Outline:
     blocks = prompt_blocks.split(prompt)
-    sorter = _Sorter(_is_report(blocks))
+    is_form = _is_form(blocks)
+    sorter = _Sorter(is_form or _is_report(blocks), is_form)
     for index, block in enumerate(blocks):
         is_before_item = index + 1 < len(blocks) and blocks[index + 1].kind is Kind.ITEM
-        sorter.add(block, is_first=index == 0, introduces_list=is_before_item and block.text.endswith(":"))
+        sorter.add(
+            block, is_first=index == 0 and not is_form, introduces_list=is_before_item and block.text.endswith(":")
+        )
 
     demands = _tidied(sorter.demands)
     exclusions = _tidied(sorter.exclusions)
+    demands = demands or tuple(filter(sentences.confines, exclusions))
+    if is_form and not demands:
+        demands = _tidied(sorter.expected or sorter.answers)[:1]
     if not demands and not exclusions:
         # Only code, such as a traceback: its last line says most.
         ending = blocks[-1].text if blocks else prompt
         demands = (one_line(ending.strip().split("\n")[-1], 300),)
 
-    title = _own_title(blocks)
+    title = None if is_form else _own_title(blocks)
     if title is None:
         title = demands[0] if demands else ""
     # A heading that only sums up the demands below it is not one of them.
     if len(demands) > 1 and demands[0] == title and blocks[0].kind is Kind.HEADING and not sorter.is_report:
         demands = demands[1:]
     return Outline(one_line(title, MAX_TITLE), demands, _tidied(sorter.expected), exclusions, tuple(sorter.background))
+
+
+def _is_form(blocks: list[Block]) -> bool:
+    """The body of an issue, with no title: it starts with one of several headings of the same rank."""
+    if not blocks or blocks[0].kind is not Kind.HEADING:
+        return False
+    labels = [block.text for block in blocks if block.kind is Kind.HEADING and block.rank == blocks[0].rank]
+    is_label = blocks[0].rank not in ("", "h1") or blocks[0].text.endswith("?")
+    return is_label and len(labels) > 1 and any(_REPORT_LABEL.search(label) or label.endswith("?") for label in labels)
 
 
 def _is_report(blocks: list[Block]) -> bool:
@@ -75,7 +95,7 @@ def _own_title(blocks: list[Block]) -> str | None:
     """The heading that the prompt starts with, if it says enough."""
     if not blocks:
         return None
-    kind, text = blocks[0]
+    kind, text, _rank = blocks[0]
     is_heading = kind is Kind.HEADING or (kind is Kind.TEXT and text.endswith(":"))
     if is_heading and len(text.split()) > 2 and not _FORM_LABEL.fullmatch(text):
         return text.rstrip(":")
@@ -97,8 +117,11 @@ def _tidied(texts: list[str]) -> tuple[str, ...]:
 class _Sorter:
     """Takes a prompt's blocks in order, and sorts their sentences into the parts of an outline."""
 
-    def __init__(self, is_report: bool) -> None:
+    def __init__(self, is_report: bool, is_form: bool) -> None:
         self.is_report = is_report
+        self._is_form = is_form
+        self._may_ask = True  # whether the present section may hold the first demand
+        self.answers: list[str] = []  # the sentences of a form's other sections
         self.demands: list[str] = []
         self.expected: list[str] = []
         self.exclusions: list[str] = []
@@ -110,6 +133,8 @@ class _Sorter:
             return  # a form's own questions
         if block.kind is Kind.CODE:
             self.background.append(Passage(block.text, code=True))
+        elif block.kind is Kind.PICTURE:
+            self.background.append(Passage(block.text))
         elif _starts_section(block, is_first, introduces_list):
             self._start_section(block.text)
         else:
@@ -117,6 +142,7 @@ class _Sorter:
 
     def _start_section(self, heading: str) -> None:
         self._section = part_under(heading)
+        self._may_ask = not self._is_form or _TELLS_OF_THE_ISSUE.search(heading) is not None
         if self._section is None and _DEMANDS_LABEL.search(heading):
             self._section = Part.DEMANDS
         if self.is_report and self._section in (None, Part.BACKGROUND):
@@ -125,13 +151,16 @@ class _Sorter:
     def _add_to_section(self, block: Block, introduces_list: bool) -> None:
         text = block.text
         is_item = block.kind is Kind.ITEM
-        in_opening = not self.demands
+        in_opening = not self.demands and self._may_ask
         items_are_demands = self._section is Part.DEMANDS or (self._section is None and not self.is_report)
         may_be_first_demand = in_opening and len(text.split()) > 3
         if self._section is Part.EXCLUSIONS:
             self.exclusions.append(sentences.tidy(text))
         elif is_item and items_are_demands:
             self._add_paragraph(text, in_opening=True, starts_with_demand=True)
+        elif self._section is not Part.EXPECTED and not self._may_ask and not self.demands:
+            self.background.append(Passage(f"- {text}" if is_item else text))
+            self.answers += [sentence for sentence in self._sift(text) if len(sentence.split()) > 3]
         elif self._section is Part.BACKGROUND and not may_be_first_demand:
             self.background.append(Passage(f"- {text}" if is_item else text))
         elif introduces_list and not self.is_report:

@@ -8,11 +8,11 @@ from types import MappingProxyType
 from gitforge import markdown, secrets
 from gitforge.drafting import outlining, staleness
 from gitforge.drafting.author import MAX_FAULTS, Author
-from gitforge.drafting.step_commits import Conflict, StepCommits
+from gitforge.drafting.step_commits import Conflict, StepCommits, by_hand
 from gitforge.errors import ForgeError
-from gitforge.model import outline
+from gitforge.model import brief, outline
 from gitforge.model.facts import Facts
-from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, BY_RULE, CLOSED, OUTLINE, SPIKE, STEP_TRAILER
+from gitforge.model.names import AUTHOR_TRAILER, BY_HAND, BY_RULE, CLOSED, GOAL, OUTLINE, SPIKE, STEP_TRAILER
 from gitforge.model.outline import Outline
 from gitforge.steps import DEFAULT_STEPS, format_1, grill
 from gitforge.steps.step import Context, Question, Step
@@ -66,7 +66,7 @@ class Pipeline:
         if not staleness.has_steps(scope):
             return scope
         last_runs = staleness.last_runs(scope)
-        if not any(staleness.is_due(step, scope, last_runs.get(step.name)) for step in steps):
+        if not any(staleness.is_due(step, scope, last_runs.get(step.name)) for step in self.steps):
             return scope
 
         branch = Branch(self.store, scope.name)
@@ -84,7 +84,29 @@ class Pipeline:
             if last_run and scope.entry(step.output) != last_run.entry(step.output):
                 hint = f"Mend it: git forge edit {scope.name} {step.output}"
                 check_output(step, scope.text(step.output) or "", context_for(step, scope, facts), hint)
+            if last_run and step.data:
+                scope = self._with_goal_in_step(branch, step)
         return scope
+
+    def _with_goal_in_step(self, branch: Branch, step: Step) -> Snapshot:
+        """A plain commit may have changed one file of the trio alone."""
+
+        def drafts(now: Snapshot) -> list[Draft]:
+            trio = now.trio()
+            goal = brief.in_step(trio).goal
+            if goal == trio.goal:
+                return []
+            self.progress(f"{GOAL} now says what the contract and the plan say")
+            return [Draft("goal: follow the contract and the plan", {GOAL: goal}, by_hand(step))]
+
+        return branch.update(drafts)
+
+    def with_edits(self, scope: Snapshot, files: Mapping[str, str], reader: Step) -> list[Draft]:
+        """The commits of some edits, and of a rerun by rule of the step that reads them. None is made yet."""
+        context = context_for(reader, scope, Survey(self.store.git, scope.header.base))
+        context = replace(context, files=MappingProxyType({**context.files, **files}))
+        rerun = _commit_of(reader, context, reader.draft(context), BY_RULE)
+        return [Draft(f"edit: {', '.join(files)}", files, {AUTHOR_TRAILER: BY_HAND}), rerun]
 
     @property
     def _author_name(self) -> str:
@@ -121,11 +143,8 @@ class Pipeline:
         if self.author:
             document = self.author.improve(step, context, document, scope.header.base)
 
-        files[step.output] = markdown.write(document)
-        for path, make in step.data.items():
-            files[path] = make(context)
-        trailers = {STEP_TRAILER: step.name, AUTHOR_TRAILER: self._author_name}
-        return Draft(f"{step.name}: {step.subject(document)}", files, trailers)
+        commit = _commit_of(step, context, document, self._author_name)
+        return commit._replace(files={**files, **commit.files})
 
     def _answers(self, step: Step, context: Context, before: markdown.Document) -> dict[str, str]:
         """What was settled in the last run stands; only new questions are asked."""
@@ -135,6 +154,13 @@ class Pipeline:
                 if question.text not in grill.answers(before):
                     answers[question.text] = secrets.redact(self.ask(question))
         return answers
+
+
+def _commit_of(step: Step, context: Context, document: markdown.Document, author: str) -> Draft:
+    files = {step.output: markdown.write(document)}
+    for path, make in step.data.items():
+        files[path] = make(context)
+    return Draft(f"{step.name}: {step.subject(document)}", files, {STEP_TRAILER: step.name, AUTHOR_TRAILER: author})
 
 
 def context_for(step: Step, scope: Snapshot, facts: Facts) -> Context:

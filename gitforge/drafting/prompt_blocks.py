@@ -8,6 +8,7 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitforge import markdown
+from gitforge.drafting import sentences
 from gitforge.text import one_line
 
 if TYPE_CHECKING:
@@ -30,7 +31,8 @@ _ALL_BOLD = re.compile(r"\*\*[^*\n]+\*\*:?")
 _BOX = re.compile(r"^\[.\] ")
 _TICKED_STATEMENT = re.compile(r"\[x\] I\b", re.IGNORECASE)
 # A line that ends without punctuation, before a capital, is a sentence of its own.
-_BREAK_BEFORE_CAPITAL = re.compile(r"(?<![,:(\n])\n(?=[A-Z][a-z]* )")
+_BREAK_BEFORE_CAPITAL = re.compile(r"(?<![,:(\n])\n(?=[A-Z][a-z'’]* )")
+_PICTURE = re.compile(r"!\[[^\]]*\]\([^)]*\)|<img [^>]*>|^https?://\S+$", re.MULTILINE)
 
 
 class Kind(Enum):
@@ -39,11 +41,13 @@ class Kind(Enum):
     TICKED = auto()  # an item such as "[x] I have searched the issues"
     TEXT = auto()
     CODE = auto()
+    PICTURE = auto()  # or a bare link
 
 
 class Block(NamedTuple):
     kind: Kind
     text: str  # one line, unless it is code
+    rank: str = ""  # a heading's tag, such as h3
 
 
 def split(prompt: str) -> list[Block]:
@@ -62,17 +66,30 @@ def _blocks(tokens: list[Token]) -> Iterator[Block]:
         if token.type in ("fence", "code_block"):
             yield Block(Kind.CODE, text.strip("\n"))
         elif token.type == "inline":
-            in_heading = tokens[index - 1].type == "heading_open"
+            rank = tokens[index - 1].tag if tokens[index - 1].type == "heading_open" else ""
             opens_item = tokens[index - 2].type == "list_item_open"
-            yield from _inline_blocks(text, in_heading, opens_item)
+            if words := _PICTURE.sub("", text).strip():
+                yield from _inline_blocks(words, rank, opens_item)
+            yield from (Block(Kind.PICTURE, one_line(picture)) for picture in _PICTURE.findall(text))
 
 
-def _inline_blocks(text: str, in_heading: bool, opens_item: bool) -> list[Block]:
+def _inline_blocks(text: str, rank: str, opens_item: bool) -> list[Block]:
     if _UNFENCED_CODE.search(text):
         return [Block(Kind.CODE, text)]
-    if in_heading or _ALL_BOLD.fullmatch(text):
-        return [Block(Kind.HEADING, one_line(text).strip("*: "))]
+    if rank or _ALL_BOLD.fullmatch(text):
+        return [Block(Kind.HEADING, one_line(text).strip("*: "), rank)]
     if opens_item:
         kind = Kind.TICKED if _TICKED_STATEMENT.match(text) else Kind.ITEM
         return [Block(kind, _BOX.sub("", one_line(text)))]
-    return [Block(Kind.TEXT, one_line(line)) for line in _BREAK_BEFORE_CAPITAL.split(text)]
+    return [Block(Kind.TEXT, one_line(line)) for part in _BREAK_BEFORE_CAPITAL.split(text) for line in _apart(part)]
+
+
+def _apart(text: str) -> list[str]:
+    """A line that starts by restricting is a sentence of its own, in any letter case."""
+    parts: list[str] = []
+    for line in text.split("\n"):
+        if parts and not sentences.starts_with_restriction(line.strip()):
+            parts[-1] += f" {line}"
+        else:
+            parts.append(line)
+    return parts

@@ -53,6 +53,8 @@ _HANDS_OFF = _either(
 )
 _HANDS_OFF_IN_CHINESE = "(?:不要|请勿|别)(?:修改|改动|改|动)"  # which has no spaces to mark where a word ends
 _EXCLUSION = re.compile(_either(rf"\b{_LEAD_IN}{_HANDS_OFF}\b", _HANDS_OFF_IN_CHINESE), re.IGNORECASE)
+_CONFINEMENT = re.compile(rf"{_LEAD_IN}{mentions.ONLY_THESE}", re.IGNORECASE)
+_WORDS_TO_A_PATH = 4
 _IS_OFF_LIMITS = _either(
     "(?:must|should) not be (?:touched|changed|modified|edited)",
     "(?:must|should) (?:stay|remain) (?:untouched|unchanged)",
@@ -110,8 +112,12 @@ def states_proof(sentence: str) -> bool:
     return bool(_ENDS_IN_PASSING.search(sentence) and mentions.test_commands(sentence))
 
 
+def starts_with_restriction(line: str) -> bool:
+    return bool(_EXCLUSION.match(line) or (_CONFINEMENT.match(line) and confines(line)))
+
+
 def separate_exclusion(sentence: str) -> Separated:
-    start = _exclusion_start(_masked(sentence))
+    start = _exclusion_start(sentence)
     if start is None:
         return Separated(None, sentence)
     before = sentence[:start].rstrip(" " + _CLAUSE_MARKS)
@@ -123,13 +129,21 @@ def tidy(sentence: str) -> str:
     """Without "please" and the final stop, and with a capital if it is an order."""
     sentence = _OPENING_LEAD_IN.sub("", sentence) or sentence
     sentence = _FINAL_STOP.sub("", sentence) or sentence
-    if is_order(sentence) or _EXCLUSION.match(sentence):
+    if is_order(sentence) or starts_with_restriction(sentence):
         return sentence[0].upper() + sentence[1:]
     return sentence
 
 
-def _exclusion_start(masked: str) -> int | None:
-    if words := _EXCLUSION.search(masked):
+def confines(sentence: str) -> bool:
+    """Whether it names the only paths that may change. "Only change the colour on hover" is a demand."""
+    words = _CONFINEMENT.search(_masked(sentence))
+    following = mentions.path_like(" ".join(sentence[words.end() :].split()[:_WORDS_TO_A_PATH])) if words else []
+    return any("/" in word or mentions.looks_like_file(word) or word.isupper() for word in following)
+
+
+def _exclusion_start(sentence: str) -> int | None:
+    masked = _masked(sentence)
+    if words := (_CONFINEMENT if confines(sentence) else _EXCLUSION).search(masked):
         # "The flags don't change" is a symptom; an order starts its clause.
         before = masked[: words.start()].rstrip()
         if not before or before[-1] in _CLAUSE_MARKS or _CONJUNCTION.match(words[0]):

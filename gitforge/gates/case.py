@@ -17,6 +17,7 @@ from gitforge.verdict.findings import Finding
 class Destination(NamedTuple):
     remote: str
     branch: str
+    first_trunk: str = ""  # the trunk that the work also becomes, where the remote has no code yet
 
     def __str__(self) -> str:
         return f"{self.remote}/{self.branch}"

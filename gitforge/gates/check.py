@@ -25,6 +25,7 @@ def check(
 ) -> Checked:
     """With no range, judges all that HEAD adds to the trunk, pushed or not. `scope` claims all of it."""
     gate = PushGate(store)
+    gate.seeks_adoptions = True
     claim = store.resolve(scope) if scope else None
     if staged and (span or strict):
         raise ForgeError("--staged takes no range and no --strict", "Give one or the other.")

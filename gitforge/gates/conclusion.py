@@ -116,4 +116,4 @@ def _verdict(unit: Unit, findings: Sequence[Finding], evidence: Mapping[str, Seq
         return UnitVerdict(unit.id, Outcome.SIGNED_OFF, f"by {own[0].signed_by}", tests)
     if is_new:
         return UnitVerdict(unit.id, Outcome.CONFIRMED, "fails without the change", tests)
-    return UnitVerdict(unit.id, Outcome.SAME)
+    return UnitVerdict(unit.id, Outcome.SAME, "only docs change" if unit.behaviour == "docs" else "")

@@ -86,7 +86,8 @@ def _is_broken(sitting: Sitting, proof: str, trial: Trial) -> bool:
 def _runs_a_file_to_come(sitting: Sitting, command: str) -> bool:
     present = sitting.run.store.git.files(sitting.start)
     limits = sitting.run.evidence.seal.bounds
-    return any("/" in path and path not in present and limits.admits(path) for path in proof_commands.scripts(command))
+    absent = [path for path in proof_commands.scripts(command) if "/" in path and path not in present]
+    return any(limits.admits(path, absent.__contains__) for path in absent)
 
 
 def drift(sitting: Sitting) -> Opinion:

@@ -9,6 +9,7 @@ from gitforge.gates.gate import Gate, Ruling, Standing
 from gitforge.gates.outcomes import Outcome
 from gitforge.gates.run import Run, no_such_unit
 from gitforge.gates.workbench import Workbench, open_workbench
+from gitforge.languages import file_kinds
 from gitforge.model import unit_rules
 from gitforge.model.contract import Unit
 from gitforge.store import approvals
@@ -60,6 +61,19 @@ def _prove_unit(on: Workbench, unit: Unit, goal: str) -> Proof:
     return Proof(unit.id, Outcome.PASSED, commands=commands, tests=passed)
 
 
+def _prove_docs(on: Workbench, unit: Unit) -> Proof:
+    """No test could show more, and whoever approves the work reads it."""
+    changed = [change.path for change in on.work.changes]
+    if others := [path for path in changed if file_kinds.kind(path) != "doc"]:
+        remedy = "Undo that, or ask a person to give the unit a proof."
+        return Proof(unit.id, Outcome.FAILED, f"it is for docs alone, but {some(others, 3)} changes", remedy=remedy)
+    if all(on.patch.edit(path).old.split() == on.patch.edit(path).new.split() for path in changed):
+        return Proof(
+            unit.id, Outcome.FAILED, "no word of any doc changes", remedy="Make the change that the goal asks for."
+        )
+    return Proof(unit.id, Outcome.PASSED)
+
+
 def run_units(run: Run, on: Workbench, units: Sequence[Unit], reuse: bool = False) -> list[Proof]:
     """In the order given. A unit that needs a failed one does not run. `reuse` takes a stored pass at this tree."""
     found: dict[str, Proof] = {}
@@ -70,6 +84,8 @@ def run_units(run: Run, on: Workbench, units: Sequence[Unit], reuse: bool = Fals
             found[unit.id] = Proof(unit.id, Outcome.BLOCKED, f"it needs {some(failed_needs)}")
         elif unit.manual:
             found[unit.id] = Proof(unit.id, Outcome.MANUAL, unit.manual)
+        elif unit.behaviour == "docs":
+            found[unit.id] = _prove_docs(on, unit)
         elif reuse and run.evidence.passed(stored):
             found[unit.id] = Proof(unit.id, Outcome.REUSED, commands=run.evidence.read(stored).get("commands", ()))
         else:

@@ -63,7 +63,20 @@ def _destination(case: Case) -> Destination:
     if work.branch is None:
         name = work.scope.name
         raise ForgeError(f"{name} has no work branch here", f"Check it out: git forge start {name}")
-    return Destination(remotes.choose(work.git, case.remote, work.branch), work.branch)
+    remote = remotes.choose(work.git, case.remote, work.branch)
+    return Destination(remote, work.branch, _first_trunk(case.run, work, remote))
+
+
+def _first_trunk(run: Run, work: Work, remote: str) -> str:
+    """A new project has nothing to be merged into. Its trunk is the branch that HEAD named before the work began."""
+    if run.scope.header.base or work.bindings.trunks:
+        return ""
+    heads = [line.partition("\t")[2] for line in work.git.lines("ls-remote", "--heads", remote)]
+    if any(ref != f"refs/heads/{work.branch}" and not run.store.name_in(ref) for ref in heads):
+        return ""
+    binding = work.bindings.of(work.branch)
+    began_on = binding.source.removeprefix("refs/heads/") if binding else ""
+    return began_on or work.git.setting("init.defaultbranch", "main")
 
 
 def _push(run: Run, work: Work, destination: Destination, person: Person) -> None:
@@ -78,6 +91,8 @@ def _push(run: Run, work: Work, destination: Destination, person: Person) -> Non
         _require(run, work, "published", approved=1)
         approved_tip = _with_approval(run, work)
         updates = {destination.ref: work.tip, scope_ref: approved_tip}
+        if destination.first_trunk:
+            updates[f"refs/heads/{destination.first_trunk}"] = work.tip
         pushed = pushing.push(git, remote, updates, atomic=True, leases=leases)
         if pushed.succeeded:
             if not swap(git, scope_ref, approved_tip, run.scope.tip):
@@ -145,3 +160,5 @@ def _with_approval(run: Run, work: Work) -> str:
 def _track(git: Git, destination: Destination) -> None:
     if not git.setting(f"branch.{destination.branch}.merge"):
         git.call("branch", f"--set-upstream-to={destination.tracking_ref}", destination.branch)
+    if trunk := destination.first_trunk:
+        git.call("branch", "--track", trunk, f"refs/remotes/{destination.remote}/{trunk}")

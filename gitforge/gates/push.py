@@ -21,7 +21,7 @@ from gitforge.store.evidence import Evidence
 from gitforge.store.history import Commit
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
-from gitforge.store.work import Stray, Work, find_strays
+from gitforge.store.work import Stray, Work, find_strays, newness
 
 if TYPE_CHECKING:
     from gitforge.gates.case import Case
@@ -58,6 +58,7 @@ class PushGate:
         self.objections: list[Objection] = []
         self.scopes: dict[str, Snapshot | None] = {}  # of the commits judged; None where it has no usable seal
         self.commits_judged = 0
+        self.seeks_adoptions = self.git.layout.top is None  # as on a server
         self._receiver = receiver or Receiver.of(store, remotes.default(self.git, self.git.head_branch()))
         self._arriving = arriving
 
@@ -68,6 +69,7 @@ class PushGate:
             commits = [commit._replace(scopes=(claim,)) for commit in commits]
         else:
             commits = self.bindings.attribute(self._without_borrowed(commits, tip, demand))
+            commits = self._with_adoptions(commits, demand)
         self.commits_judged += len(commits)
         if cut_off := self._first_cut_off(commits):
             self._object(cut_off, "this clone is too shallow to tell what it changes", "Run: git fetch --unshallow")
@@ -80,6 +82,14 @@ class PushGate:
         if demand is not Demand.BOUNDS:
             for name, own_commits in _by_scope(scoped).items():
                 self._require_proof(name, tip, own_commits)
+
+    def _with_adoptions(self, commits: list[Commit], demand: Demand) -> list[Commit]:
+        """Finding them reads every scope. A clone's own hook does without, since its binding tells of them."""
+        if all(commit.scopes for commit in commits) or not (self.seeks_adoptions or demand is Demand.SCOPE):
+            return commits
+        from gitforge.store import adoptions
+
+        return adoptions.attribute(self.store, commits, self._arriving)
 
     def _without_borrowed(self, commits: list[Commit], tip: str, demand: Demand) -> list[Commit]:
         """Other people's commits from another remote are only passed on. Our own are judged for each remote."""
@@ -98,8 +108,9 @@ class PushGate:
             return
         head = self.git.commit("HEAD")
         rules: dict[str, str] = {}
+        is_new = newness(self.bindings, scope, head)
         for change in history.staged(self.git, head or EMPTY_TREE):
-            if rule := scope.seal().bounds.objection(change.path):
+            if rule := scope.seal().bounds.objection(change.path, is_new):
                 rules[change.path] = rule
         if head and rules:
             for base in filter(None, (Work(self.bindings, scope, head).before, self.git.commit("MERGE_HEAD"))):

@@ -10,6 +10,7 @@ from gitforge.gates import objections
 from gitforge.git import Git
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
+from gitforge.store.snapshot import Snapshot
 
 ALLOW = 0
 BLOCK = 2
@@ -41,12 +42,14 @@ def pre_edit(hook_input: bytes) -> int:
     if target is None or work_tree is None:
         return ALLOW
     store = Store(Git(work_tree))
-    binding = Bindings(store).current()
+    bindings = Bindings(store)
+    binding = bindings.current()
     if binding is None:
         return ALLOW
     path = os.path.relpath(target, work_tree)
     try:
-        rule = store.require(binding.scope).seal().bounds.objection(path)
+        scope = store.require(binding.scope)
+        rule = scope.seal().bounds.objection(path, lambda _: _is_new(bindings, scope, path))
     except ForgeError as error:
         raise ForgeError(error.message, error.hint) from None  # a refusal's exit code would let the edit through
     if rule is None or _is_ignored(store.git, path):
@@ -54,6 +57,12 @@ def pre_edit(hook_input: bytes) -> int:
     objection = objections.to_edit(binding.scope, path, rule)
     print(f"git forge: edit refused\n{objections.describe([objection])}", file=sys.stderr)
     return BLOCK
+
+
+def _is_new(bindings: Bindings, scope: Snapshot, path: str) -> bool:
+    from gitforge.store.work import newness  # most edits do without
+
+    return newness(bindings, scope, bindings.git.commit("HEAD"))(path)
 
 
 def _is_ignored(git: Git, path: str) -> bool:

@@ -42,6 +42,8 @@ class Files(NamedTuple):
     settings: str = ""  # in lower case
     vendored: str = ""  # the whole name of a folder of other people's code
     manifests: tuple[str, ...] = ()  # the names that make a folder a package
+    declaring: str = ""  # the whole name of a file that declares dependencies
+    locking: str = ""  # and of one that locks their versions
     entry_stems: tuple[str, ...] = ()  # the stems of files that stand for their folder
     module_suffix: str = ""  # if `a.b` names a file, what follows `a/b`
 
@@ -50,6 +52,7 @@ class Tests(NamedTuple):
     """How tests are written."""
 
     first: str = "tests/**"  # where a package with none would put one, as a pattern of bounds
+    first_command: str = ""  # how a new project runs them
     any_name: bool = False  # whether a file in a folder of tests is run, whatever its name
     can_be_watched: bool = False  # whether its runners tell which tests run a line, as `Order.watched` asks
     can_build_hastily: bool = False  # whether its runners take `Order.builds_hastily`
@@ -152,6 +155,7 @@ class Language(NamedTuple):
     grammars: tuple[Grammar, ...] = ()  # an extension with none has its symbols guessed from the shape of its lines
     runner: Callable[[Surroundings], Runner | None] | None = None  # learns how the tests are run
     checks: Callable[[Surroundings], list[str]] | None = None  # learns the project's own lint and type commands
+    called: str = ""  # how a request names it
     files: Files = Files()
     tests: Tests = Tests()
     commands: Commands = Commands()

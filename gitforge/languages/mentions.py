@@ -12,6 +12,9 @@ _PATH = re.compile(
     """,
     re.VERBOSE,
 )
+# Chinese, Japanese, Korean and Thai put no space between a word and a path.
+# A file or a folder with a name in such a script has a slash or an extension after it.
+_GLUED_PROSE = re.compile(r"[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]++(?!/|\.\w)")
 _PLACE_IN_FILE = re.compile(r"[:#]L?\d[\d:-]*$|::.*")
 _CODE_NAME = re.compile(
     r"""\b(?: \w*[a-z0-9][A-Z]\w*     # camelCase
@@ -27,6 +30,20 @@ _CAPITAL_IN_SENTENCE = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+\b")
 
 _CODE_EXTENSION = any_of(extension for extension in BY_EXTENSION if len(extension) > 1)
 _FILE_NAME = re.compile(rf"\w\.(?:{_CODE_EXTENSION}|md|rst|txt|toml|ya?ml|json|html|ini|cfg|xml)$")
+
+_TOUCH = "(?:touch|change|edit|modify|alter)"
+ONLY_THESE = any_of(
+    [
+        rf"\b(?:you (?:may|can|must|should) )?(?:only {_TOUCH}|{_TOUCH} only)\b",
+        rf"\b(?:{_TOUCH} (?:nothing|no (?:other )?files?)"
+        rf"|(?:don.?t|do not|never) {_TOUCH} (?:any\w*|other|files?)[\w ]{{0,20}}?)"
+        r",? (?:except(?: for)?|other than|but|besides|apart from|outside(?: of)?)\b",
+        r"\b(?:limit|restrict|confine|keep) (?:\w+ ){0,2}(?:changes?|edits?|work) (?:to|in|inside|within)\b",
+        r"\bstay (?:in|inside|within)\b",
+        "(?:只|仅)(?:能|可以)?(?:修改|改动|改|动)",
+    ]
+)
+"""What goes before the only paths that may change."""
 
 _LAUNCHER = any_of(language.commands.launchers for language in LANGUAGES)
 _RUNNER = any_of(language.commands.tests for language in LANGUAGES)
@@ -44,6 +61,7 @@ def path_like(text: str) -> list[str]:
     """Words shaped like a path or a file name."""
     text = without_blobs(text)
     prose = re.sub(r"https?://\S+", " ", markdown.without_spans(text))
+    prose = _GLUED_PROSE.sub(" ", prose)
     words = [_tidied(word) for word in (*markdown.spans(text), *_PATH.findall(prose))]
     paths = [word.removeprefix("./") for word in words if _has_shape_of_path(word)]
     return [path for path in dict.fromkeys(paths) if re.search(r"\w", path)]

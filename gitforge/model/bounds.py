@@ -1,7 +1,7 @@
 """Path patterns, and the bounds that they draw."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from functools import lru_cache
 from itertools import product
 
@@ -164,23 +164,47 @@ def overlap(ours: Iterable[str], theirs: Iterable[str]) -> list[str]:
     return sorted(shared - {""})
 
 
-class Bounds:
-    """The paths that a run may change. `deny` beats `allow`."""
+def amend(limits: MutableMapping[str, list[str]], additions: Mapping[str, Iterable[str]]) -> None:
+    """Adds to a contract's `allow`, `create` and `deny`. To allow the very pattern that is denied lifts that."""
+    for key, patterns in additions.items():
+        for pattern in patterns:
+            if key == "allow" and pattern in limits.get("deny", ()):
+                limits["deny"].remove(pattern)
+            limits.setdefault(key, [])
+            if pattern not in limits[key]:
+                limits[key].append(pattern)
+    if "deny" in limits and not limits["deny"] and any(additions.values()):
+        del limits["deny"]
 
-    def __init__(self, allow: Iterable[str], deny: Iterable[str] = ()) -> None:
+
+IsNew = Callable[[str], bool]
+"""Whether the code that some work builds on lacks a path."""
+
+
+def _never(_path: str) -> bool:
+    return False
+
+
+class Bounds:
+    """The paths that a run may change. `create` admits only files that are new, and `deny` beats both."""
+
+    def __init__(self, allow: Iterable[str], deny: Iterable[str] = (), create: Iterable[str] = ()) -> None:
         self.allow = tuple(allow)
         self.deny = tuple(deny)
+        self.create = tuple(create)
 
     def denied_by(self, path: str) -> str | None:
         return next((pattern for pattern in self.deny if matches(pattern, path)), None)
 
-    def objection(self, path: str) -> str | None:
+    def objection(self, path: str, is_new: IsNew = _never) -> str | None:
         """The rule that keeps a path out; None if it is inside."""
         if pattern := self.denied_by(path):
             return f"denied by {pattern}"
-        if not any(matches(pattern, path) for pattern in self.allow):
+        if any(matches(pattern, path) for pattern in self.allow):
+            return None
+        if not any(matches(pattern, path) for pattern in self.create):
             return "not in allow"
-        return None
+        return None if is_new(path) else "not in allow, and not a new file"
 
-    def admits(self, path: str) -> bool:
-        return self.objection(path) is None
+    def admits(self, path: str, is_new: IsNew = _never) -> bool:
+        return self.objection(path, is_new) is None

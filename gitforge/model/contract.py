@@ -53,6 +53,7 @@ class _Data(BaseModel):
 
 class Limits(_Data):
     allow: list[Pattern] = Field(min_length=1, max_length=MAX_ITEMS)
+    create: list[Pattern] = Field(default=[], max_length=MAX_ITEMS)
     deny: list[Pattern] = Field(default=[], max_length=MAX_ITEMS)
 
 
@@ -73,6 +74,7 @@ class Contract(_Data):
     bounds: Limits
     requirements: list[Requirement] = Field(min_length=1, max_length=MAX_ITEMS)
     checks: list[StageCheck] = []
+    adopts: list[Text] = Field(default=[], max_length=MAX_ITEMS)
 
     @model_validator(mode="after")
     def _distinct(self) -> Self:
@@ -92,6 +94,8 @@ class Unit(_Data):
 
     @model_validator(mode="after")
     def _decidable(self) -> Self:
+        if self.behaviour == "docs" and not unit_rules.is_decidable(self):
+            raise ValueError("a unit for docs alone takes no proof and no manual; or remove its behaviour")
         if not unit_rules.is_decidable(self):
             raise ValueError('give either proof = ["command"] or manual = "what a person checks"')
         return self

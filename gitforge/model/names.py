@@ -4,12 +4,14 @@
 HEADER = "scope.toml"
 OUTLINE = "plan.html"
 IMPORTED = "imported.md"
+ADOPTED = "adopted.md"
 GRILL = "grill.md"
 RESEARCH = "research.md"
 PROTOTYPE = "prototype.md"
 SPIKE = "prototype.patch"
 PRD = "prd.md"
 ISSUES = "issues.md"
+AMENDMENTS = "amendments.md"
 GOAL = "GOAL.md"
 CONTRACT = "contract.toml"
 PLAN = "plan.toml"
@@ -44,6 +46,9 @@ DRAWERS = (COUNCIL_DRAWER, UNITS_DRAWER, ATTEMPTS_DRAWER, PARK_DRAWER, APPROVALS
 SIGN_OFFS = "sign-offs"
 LINKS = "links"
 
+# In the drawer of what is parked
+ASKS = "asks"
+
 # Trailers
 STEP_TRAILER = "Forge-Step"
 AUTHOR_TRAILER = "Forge-Author"
@@ -52,6 +57,7 @@ RUN_TRAILER = "Forge-Run"
 SUPERSEDES_TRAILER = "Forge-Supersedes"
 REASON_TRAILER = "Forge-Reason"
 SCOPE_TRAILER = "Forge-Scope"
+SETTLED_TRAILER = "Forge-Settled"
 UNIT_TRAILER = "Forge-Unit"
 
 # Values of the author's trailer, besides the name of a model or an agent

@@ -41,9 +41,9 @@ class Paths:
 
     def resolve(self, word: str, folder: str = "") -> list[str]:
         """The files or folders that a word, typed in `folder`, may mean; one if it is clear."""
-        word = word.rstrip("/")
         if "/" not in word and "." not in word:
             return self._well_known(word, folder)
+        word = word.rstrip("/")
         for exact in (f"{folder}/{word}", word):
             if exact in self.files or exact in self.folders:
                 return [exact]

@@ -3,6 +3,7 @@
 import posixpath
 import re
 import shlex
+from collections.abc import Iterator
 from typing import NamedTuple
 
 PLACEHOLDERS = ("{changed_tests}", "{changed_packages}", "{changed_classes}")
@@ -45,14 +46,28 @@ def shell_words(command: str) -> list[str]:
 def scripts(command: str) -> set[str]:
     """The files that a command runs, as opposed to those that it only looks at."""
     paths = set()
-    folder = ""
-    for program, *arguments in _split(shell_words(command), {"&&", "||", ";", "|"}):
-        if program == "cd" and arguments:
-            folder = posixpath.join(folder, arguments[0])
-        recipes = _RECIPES.get(program, ())
-        for word in (program, *recipes, *_interpreted(program, arguments)):
+    for folder, program, arguments in _steps(command):
+        for word in (program, *_RECIPES.get(program, ()), *_interpreted(program, arguments)):
             paths.add(posixpath.normpath(posixpath.join(folder, word)))
     return paths
+
+
+def operands(command: str) -> set[str]:
+    """Its arguments that are no options, as paths from the root, and less any test's name."""
+    paths = set()
+    for folder, _program, arguments in _steps(command):
+        words = (word.partition("::")[0] for word in arguments if not re.search(r"^-|[$=\s]", word))
+        paths |= {posixpath.normpath(posixpath.join(folder, word)) for word in words}
+    return paths
+
+
+def _steps(command: str) -> Iterator[tuple[str, str, list[str]]]:
+    """Each program, with the folder that it runs in and its arguments."""
+    folder = ""
+    for program, *arguments in _split(shell_words(command), {"&&", "||", ";", "|"}):
+        yield folder, program, arguments
+        if program == "cd" and arguments:
+            folder = posixpath.join(folder, arguments[0])
 
 
 def is_one_runner(command: str) -> bool:

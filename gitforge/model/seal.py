@@ -103,6 +103,11 @@ class Seal(NamedTuple):
     bounds: bounds.Bounds
 
     @property
+    def adopts(self) -> list[str]:
+        """The keys of the commits that are its work, though they have no stamp."""
+        return list(self.contract.get("adopts", ()))
+
+    @property
     def unit_ids(self) -> list[str]:
         return [unit["id"] for unit in self.plan["units"]]
 
@@ -210,9 +215,12 @@ def _shaped(run: str, values: Mapping[str, Any]) -> Seal:
     sealed_bounds = _checked_bounds(limits)
     _check_units(units)
     _check_stage_checks(checks)
+    adopts = contract.get("adopts", [])
+    if not isinstance(adopts, list) or not all(isinstance(key, str) for key in adopts):
+        raise ForgeError("adopts is not a list of texts")
     # A misplaced `deny` or a misspelt `checks` would seem to be in force, and not be.
     for key in contract:
-        if key not in ("version", "bounds", "requirements", "checks"):
+        if key not in ("version", "bounds", "requirements", "checks", "adopts"):
             raise ForgeError(f"the contract has the unknown key {key!r}")
     return Seal(run, values["goal"], contract, plan, values["planPath"], sealed_bounds)
 
@@ -220,16 +228,17 @@ def _shaped(run: str, values: Mapping[str, Any]) -> Seal:
 def _checked_bounds(limits: Mapping[str, Any]) -> bounds.Bounds:
     allow = limits["allow"]
     deny = limits.get("deny", [])
-    if not isinstance(deny, list) or not set(limits) <= {"allow", "deny"}:
-        raise ForgeError("bounds must hold the lists allow and deny, and nothing else")
-    if len(allow) > MAX_ITEMS or len(deny) > MAX_ITEMS:
-        raise ForgeError(f"allow or deny has more than {MAX_ITEMS} patterns")
-    for pattern in allow + deny:
+    create = limits.get("create", [])
+    if not isinstance(deny, list) or not isinstance(create, list) or not set(limits) <= {"allow", "create", "deny"}:
+        raise ForgeError("bounds must hold the lists allow, create and deny, and nothing else")
+    if max(map(len, (allow, create, deny))) > MAX_ITEMS:
+        raise ForgeError(f"allow, create or deny has more than {MAX_ITEMS} patterns")
+    for pattern in allow + create + deny:
         if not isinstance(pattern, str):
             raise ForgeError("a pattern is not text")
         if reason := bounds.problem(pattern):
             raise ForgeError(reason)
-    return bounds.Bounds(allow, deny)
+    return bounds.Bounds(allow, deny, create)
 
 
 def _check_units(units: list[Any]) -> None:

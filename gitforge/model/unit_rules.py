@@ -5,7 +5,7 @@ from typing import Literal, Protocol, get_args
 
 from gitforge.model import proof_commands
 
-Behaviour = Literal["new", "same"]
+Behaviour = Literal["new", "same", "docs"]
 BEHAVIOURS = get_args(Behaviour)
 
 
@@ -18,10 +18,14 @@ class AnyUnit(Protocol):
     def proof(self) -> Sequence[str]: ...
     @property
     def manual(self) -> str | None: ...
+    @property
+    def behaviour(self) -> str: ...
 
 
 def is_decidable(unit: AnyUnit) -> bool:
-    """A unit has commands or a person's check, and not both."""
+    """A unit has commands or a person's check, and not both. One of docs has neither."""
+    if unit.behaviour == "docs":
+        return not unit.proof and not unit.manual
     return bool(unit.proof) != bool(unit.manual)
 
 

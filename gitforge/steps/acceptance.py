@@ -6,6 +6,7 @@ from enum import StrEnum
 from gitforge import markdown
 from gitforge.languages import file_kinds, mentions, quoted_commands
 from gitforge.model.outline import Outline
+from gitforge.steps import dependencies
 
 _REFACTORING = re.compile(
     r"(?i)\W*(refactor|rename|extract|simplify|tidy|clean ?up|inline|dedup|reformat"
@@ -30,6 +31,7 @@ _OFFERS_COMMAND = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_SPEAKS_OF_RED = re.compile(r"(?i)\b(fail(s|ing)?|broken|red|green|(to|should|must) pass)\b|^(make|get) .* pass")
 _SPEAKS_OF_PASSING = re.compile(r"(?i)\b(pass|done)")
 _TEST_WORD = re.compile(
     r"""
@@ -67,6 +69,8 @@ def parse(stored: str) -> Acceptance | None:
 
 def usual(demand: str, path: str) -> Acceptance:
     """What shows that such a demand is met, given the first file that it would change."""
+    if dependencies.is_their_file(path) and dependencies.is_all_of(demand):
+        return Acceptance.SAME_TESTS
     if file_kinds.kind(path) in ("doc", "config") or _ABOUT_WORDING.search(demand):
         return Acceptance.BY_EYE
     if _REFACTORING.match(demand) and not _NEW_BEHAVIOUR.search(demand):
@@ -74,6 +78,11 @@ def usual(demand: str, path: str) -> Acceptance:
     if _ABOUT_TESTS.match(demand):
         return Acceptance.ADDED_TESTS
     return Acceptance.NEW_TEST
+
+
+def mends_a_test(demand: str) -> bool:
+    """Whether it asks for a red test to pass."""
+    return speaks_of_tests(demand) and _SPEAKS_OF_RED.search(demand) is not None and not _ABOUT_TESTS.match(demand)
 
 
 def speaks_of_tests(own_words: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from enum import StrEnum
+from itertools import count, product
 
 from gitforge.languages import quoted_commands
 from gitforge.markdown import Document, Item
@@ -9,9 +10,9 @@ from gitforge.model import bounds
 from gitforge.steps.step import Problems
 
 
-def pattern_problems(items: Iterable[Item]) -> Problems:
-    for entry in items:
-        for pattern in entry.spans("paths"):
+def pattern_problems(items: Iterable[Item], keys: Iterable[str] = ("paths",)) -> Problems:
+    for entry, key in product(items, keys):
+        for pattern in entry.spans(key):
             if reason := bounds.problem(pattern):
                 yield entry.line, reason
 
@@ -47,3 +48,8 @@ def risky_commands(drafted: Collection[str], answered: Iterable[str]) -> Iterato
     for command in answered:
         if command not in drafted and not quoted_commands.may_draft(command, maybe_pasted=False):
             yield f"{command} is more than one plain command; give each command apart, with no pipe, redirection or $"
+
+
+def free_id(letter: str, entries: Collection[Item]) -> str:
+    taken = {entry.id for entry in entries}
+    return next(f"{letter}{number}" for number in count(1) if f"{letter}{number}" not in taken)

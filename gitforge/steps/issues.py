@@ -1,7 +1,8 @@
 """Step 5: units of work, each with its dependencies, its paths and its proof."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from gitforge import markdown
@@ -9,7 +10,7 @@ from gitforge.languages import file_kinds
 from gitforge.markdown import Document, Item, Section, item, span_list
 from gitforge.model import bounds, names, proof_commands, unit_rules
 from gitforge.steps import checks, proofs
-from gitforge.steps.step import Context, Problems, Step
+from gitforge.steps.step import Context, Problems, Step, without_keys
 from gitforge.text import count, one_line
 
 
@@ -36,7 +37,7 @@ def draft(context: Context) -> Document:
 
 
 def _unit(name: str, title: str, proof: proofs.Proof, **links: str) -> Item:
-    behaviour = "same" if proof.same_behaviour else ""
+    behaviour = "" if proof.behaviour == "new" else proof.behaviour
     return item(name, title, **links, proof=span_list(proof.commands), manual=proof.manual, behaviour=behaviour)
 
 
@@ -71,7 +72,7 @@ def _groups(context: Context) -> list[_Group]:
         paths = requirement.spans("paths")
         proof = proofs.choose(requirement.text, paths, requirement.value("accept"), context)
         start = paths[0] if paths else None
-        alike[start, proof.commands, proof.same_behaviour].append(requirement)
+        alike[start, proof.commands, proof.behaviour].append(requirement)
     return [_Group(f"U{number}", requirements) for number, requirements in enumerate(alike.values(), 1)]
 
 
@@ -82,11 +83,12 @@ def _from_tasks(tasks: Sequence[Item], context: Context) -> Iterator[Item]:
     covered: set[str] = set()
     for task in tasks:
         covers = [our_ids[name] for name in task.ids("covers") if name in our_ids]
-        covered.update(covers)
+        by_a_person = proofs.Proof(manual=task.value("manual"))
+        covered.update([] if by_a_person.manual else covers)
         yield _unit(
             task.id,
             task.text,
-            proofs.choose(task.text, task.spans("paths"), "", context),
+            by_a_person if by_a_person.manual else proofs.choose(task.text, task.spans("paths"), "", context),
             covers=", ".join(covers),
             needs=task.value("needs"),
             paths=task.value("paths"),
@@ -143,6 +145,49 @@ def units(document: Document) -> list[Unit]:
     return [_read(entry) for entry in document.items("Units")]
 
 
+def with_proofs(text: str, proofs: Mapping[str, Sequence[str]]) -> str:
+    """The file, with these commands for the units of these ids."""
+    section = markdown.read(text, names.ISSUES).section("Units")
+    entries = (_with_proof(entry, proofs[entry.id]) if entry.id in proofs else entry for entry in section.items)
+    return markdown.with_section(text, replace(section, items=tuple(entries)))
+
+
+def _with_proof(entry: Item, commands: Sequence[str]) -> Item:
+    outdated = ("proof", "manual", "behaviour") if _read(entry).behaviour == "docs" else ("proof", "manual")
+    (bare,) = without_keys([entry], *outdated)
+    return replace(bare, fields=(*bare.fields, ("proof", span_list(commands))))
+
+
+def _merge(old: str, edited: str, new: str) -> str | None:
+    """Someone's own units stand when requirements come, go or are reworded. A new path or proof is theirs to place."""
+    was, own, now = (markdown.read(text, names.ISSUES) for text in (old, edited, new))
+    gone = unit_rules.covered(units(was)) - unit_rules.covered(units(now))
+    added = unit_rules.covered(units(now)) - unit_rules.covered([*units(was), *units(own)])
+    known = {value for unit in (*units(was), *units(own)) for value in (*unit.paths, *unit.proof, unit.behaviour)}
+    old_ground = [unit for unit in units(now) if not added.issuperset(unit.covers)]
+    if not all(known.issuperset([*unit.paths, *unit.proof, unit.behaviour]) for unit in old_ground):
+        return None
+    kept = [
+        entry for entry in own.items("Units") if not entry.ids("covers") or not gone.issuperset(entry.ids("covers"))
+    ]
+    gone |= {entry.id for entry in own.items("Units") if entry not in kept}
+    entries = [_less(entry, gone) for entry in kept]
+    for entry in now.items("Units"):
+        if covers := [name for name in entry.ids("covers") if name in added]:
+            (bare,) = without_keys([entry], "covers", "needs")
+            name = checks.free_id("U", [*own.items("Units"), *entries])
+            entries.append(replace(bare, id=name, fields=(("covers", ", ".join(covers)), *bare.fields)))
+    return markdown.with_section(edited, replace(own.section("Units"), items=tuple(entries))) if entries else None
+
+
+def _less(entry: Item, gone: set[str]) -> Item:
+    """Without its links to these requirements and units."""
+    fields = dict(entry.fields)
+    for key in fields.keys() & {"covers", "needs"}:
+        fields[key] = ", ".join(name for name in entry.ids(key) if name not in gone)
+    return item(entry.id, entry.text, **fields)
+
+
 # What must hold for the file
 
 
@@ -153,10 +198,18 @@ def _check(document: Document, context: Context) -> Problems:
     yield from checks.pattern_problems(entries)
     for entry in entries:
         unit = _read(entry)
-        if not unit_rules.is_decidable(unit):
-            yield entry.line, f"{unit.id} needs either 'proof: `command`' or 'manual: what a person checks'"
+        if unit.behaviour == "docs" and not unit_rules.is_decidable(unit):
+            yield (
+                entry.line,
+                f"{unit.id} is for docs alone, and so takes no proof and no manual; or remove its behaviour",
+            )
+        elif not unit_rules.is_decidable(unit):
+            yield (
+                entry.line,
+                f"{unit.id} needs either 'proof: `command`' or 'manual: what a person checks'",
+            )
         if unit.behaviour and unit.behaviour not in unit_rules.BEHAVIOURS:
-            yield entry.line, f"{unit.id}'s behaviour must be {' or '.join(unit_rules.BEHAVIOURS)}"
+            yield entry.line, f"{unit.id}'s behaviour must be one of {', '.join(unit_rules.BEHAVIOURS)}"
         for command in unit.proof:
             if problem := proof_commands.placeholder_problem(command):
                 yield entry.line, problem
@@ -205,8 +258,9 @@ STEP = Step(
             "manual": False,
             "behaviour": False,
             "from": False,
-        }
+        },
     },
     check=_check,
     keeps=_keeps,
+    merge=_merge,
 )

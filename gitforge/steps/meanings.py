@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from gitforge.languages import mentions
-from gitforge.model import bounds
-from gitforge.model.facts import Request
+from gitforge.languages import file_kinds, mentions
+from gitforge.model import bounds, names
+from gitforge.model.facts import Lead, Ranking, Request
 from gitforge.model.outline import Outline
 from gitforge.steps.step import Context
 
 MOST_NAMES = 20
+_MOST_BEHIND_A_SPEC = 3
 
 _MAKES_A_FILE = re.compile(r"(?i)\b(add|create|new|write|implement|move|extract|split|build|rename)\b")
 
@@ -18,6 +19,23 @@ def request(demands: Sequence[str], plan: Outline, folder: str) -> Request:
     """What to search for. Exclusions are left out, or they would draw the search to the wrong files."""
     details = [*demands[1:], *plan.expected, *(passage.text for passage in plan.background)]
     return Request(demands[0], "\n".join(details), folder)
+
+
+def ranking(demands: Sequence[str], context: Context) -> Ranking:
+    return ranked(request(demands, context.outline, context.folder), context)
+
+
+def ranked(wanted: Request, context: Context) -> Ranking:
+    """An imported spec may lie in the repository, where nothing matches it better than its own pages."""
+    found = context.facts.rank(wanted)
+    if names.IMPORTED not in context.files or all(map(_is_code, found.likely)):
+        return found
+    files = list(filter(_is_code, found.files))
+    return Ranking(files, found.tests, list(filter(_is_code, found.likely)) or files[:_MOST_BEHIND_A_SPEC])
+
+
+def _is_code(lead: Lead) -> bool:
+    return file_kinds.kind(lead.place.path) != "doc"
 
 
 def of(demand: str, context: Context) -> dict[str, list[str]]:

@@ -7,6 +7,7 @@ from gitforge import markdown
 from gitforge.languages import file_kinds, mentions
 from gitforge.markdown import Document, Item
 from gitforge.model import bounds, names
+from gitforge.model.unit_rules import Behaviour
 from gitforge.steps import acceptance, grill, research
 from gitforge.steps.acceptance import Acceptance
 from gitforge.steps.step import Context
@@ -16,7 +17,7 @@ class Proof(NamedTuple):
     """Commands, or else what a person checks."""
 
     commands: tuple[str, ...] = ()
-    same_behaviour: bool = False
+    behaviour: Behaviour = "new"
     manual: str = ""
 
 
@@ -34,21 +35,23 @@ def choose(title: str, paths: Sequence[str], accept: str, context: Context) -> P
     first_path = bounds.example(paths[0]) if paths else ""
     stated = acceptance.parse(accept)
     check = stated if stated in acceptance.BY_TESTS else acceptance.usual(title, first_path)
-    same_behaviour = check is not Acceptance.NEW_TEST
+    behaviour: Behaviour = "new" if check is Acceptance.NEW_TEST else "same"
 
     if wish.commands and file_kinds.kind(first_path) != "doc":
-        return Proof(tuple(dict.fromkeys(wish.commands)), same_behaviour)
+        return Proof(tuple(dict.fromkeys(wish.commands)), behaviour)
 
     runner = _runner(paths, researched)
     if wish.by_eye or runner is None or check is Acceptance.BY_EYE:
         in_own_words = bool(accept) and stated is None
+        if not in_own_words and not wish.by_eye and _admits_only_docs(researched):
+            return Proof(behaviour="docs")
         return Proof(manual=accept if in_own_words else title)
 
     commands = markdown.spans(runner.text)[:1]
     # Where the bounds admit no test, the deciding one must be there already.
     if check is Acceptance.SAME_TESTS or not _admits_tests(researched):
         commands = runner.spans("all") or commands
-    return Proof(tuple(dict.fromkeys(commands)), same_behaviour)
+    return Proof(tuple(dict.fromkeys(commands)), behaviour)
 
 
 def _wish(grilled: Document) -> _Wish:
@@ -73,5 +76,9 @@ def _runner(paths: Sequence[str], researched: Document) -> Item | None:
 
 
 def _admits_tests(researched: Document) -> bool:
-    allowed = research.allowed(researched)
+    allowed = research.allowed(researched) + research.creatable(researched)
     return "**" in allowed or any(file_kinds.kind(bounds.example(pattern)) == "test" for pattern in allowed)
+
+
+def _admits_only_docs(researched: Document) -> bool:
+    return all(file_kinds.kind(bounds.example(pattern)) == "doc" for pattern in research.allowed(researched))

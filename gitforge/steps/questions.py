@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
+from gitforge import markdown
 from gitforge.languages import file_kinds
 from gitforge.markdown import span, span_list
 from gitforge.model import bounds, names
-from gitforge.steps import acceptance, exclusions, meanings
+from gitforge.steps import acceptance, dependencies, first_tests, meanings, restrictions
 from gitforge.steps.acceptance import Acceptance
 from gitforge.steps.step import About, Context, Question
+from gitforge.text import one_line
 
 MOST_QUESTIONS = 5
 MOST_DEMANDS = 20
@@ -16,18 +18,29 @@ MOST_CHOICES = 4  # a name in more files is a common word
 
 DONE = "What shows that it is done?"
 WHERE = "Nothing in the repository matches the request. Where does the change go?"
+RESTRICTION = "What does “{}” keep from changing? Answer `never PATHS`, `only PATHS` or `nothing`."
 
 
 def to_ask(context: Context) -> list[Question]:
-    first_files = _first_files(context)
-    placed = list(first_files.values())
+    unclear = restrictions.unclear(context)[:MOST_QUESTIONS]
+    about_restrictions = [Question(RESTRICTION.format(one_line(text, 200)), "", About.RESTRICTION) for text in unclear]
+    return [*_with_recommendations(context), *about_restrictions]
+
+
+def _with_recommendations(context: Context) -> list[Question]:
+    adopted = [
+        bounds.example(markdown.spans(entry.text)[0]) for entry in context.document(names.ADOPTED).items("Files")
+    ]
+    first_files = dict.fromkeys(context.outline.demands, adopted[0]) if adopted else _first_files(context)
+    placed = adopted or list(first_files.values())
     for task in context.document(names.IMPORTED).items("Tasks"):
         placed += task.spans("paths")
 
     questions = []
     if _has_no_home(placed, context):
         questions.append(Question(WHERE, span_list(_likely_home(context)), About.WHERE))
-    questions += _which_questions(context)
+    if not adopted:
+        questions += _which_questions(context)
     if _is_proof_settled(placed, context):
         return questions[:MOST_QUESTIONS]
     done = Question(DONE, _likely_acceptance(first_files, placed, context).value, About.DONE)
@@ -37,17 +50,17 @@ def to_ask(context: Context) -> list[Question]:
 def _first_files(context: Context) -> dict[str, str]:
     """For each demand, the file that it names or else the best match, unless that is excluded."""
     plan = context.outline
-    denied = []
-    for clause in plan.exclusions:
-        denied += exclusions.resolve(clause, context)
-    off_limits = bounds.Bounds((), denied)
-    ranking = context.facts.rank(meanings.request(plan.demands, plan, context.folder))
+    readings = [restrictions.read(clause, context) for clause in plan.exclusions]
+    off_limits = bounds.Bounds((), [pattern for reading in readings for pattern in reading.deny])
+    only = [bounds.example(pattern) for reading in readings for pattern in reading.only]
+    ranking = meanings.ranking(plan.demands, context)
     matched = [lead.place.path for lead in ranking.likely]
 
     first_files = {}
     for demand in plan.demands[:MOST_DEMANDS]:
         named = [paths[0] for paths in meanings.of(demand, context).values()]
-        allowed = [path for path in (*named, *matched) if not off_limits.denied_by(path)]
+        declaring = dependencies.files_alone(demand, context.folder, context.facts)
+        allowed = [path for path in (*only, *declaring, *named, *matched) if not off_limits.denied_by(path)]
         if allowed:
             first_files[demand] = allowed[0]
     return first_files
@@ -98,7 +111,7 @@ def _unclear_words(demand: str, context: Context) -> Iterator[tuple[str, list[st
 
 
 def _best_for(demand: str, paths: Sequence[str], context: Context) -> str:
-    ranking = context.facts.rank(meanings.request([demand], context.outline, context.folder))
+    ranking = meanings.ranking([demand], context)
     return next((lead.place.path for lead in ranking.files if lead.place.path in paths), paths[0])
 
 
@@ -116,6 +129,6 @@ def _likely_acceptance(first_files: Mapping[str, str], placed: Sequence[str], co
     code = next((path for path in placed if file_kinds.kind(path) != "doc"), some_file_here)
     usual = {acceptance.usual(demand, first_files.get(demand, code)) for demand in context.outline.demands}
     by_tests = usual & acceptance.BY_TESTS
-    if not by_tests or not context.facts.runner(code):
+    if not by_tests or not first_tests.runner(code, context):
         return Acceptance.BY_EYE
     return by_tests.pop() if len(by_tests) == 1 else Acceptance.NEW_TEST

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from gitforge import markdown
@@ -12,37 +12,74 @@ from gitforge.model import bounds, names
 from gitforge.model.facts import Match, Ranking
 from gitforge.model.paths import name_of
 from gitforge.model.proof_commands import Runner
-from gitforge.steps import checks, format_1, grill, leads, meanings
+from gitforge.steps import additions, checks, dependencies, first_tests, format_1, grill, leads, meanings
 from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count, some
 
 MOST_TESTS = 2
+NEW_FILES = "New files"
 
 _PATH_AND_LINE = re.compile(r"(?P<path>.+):(?P<line>\d{1,9})(?:-\d+)?")
 
 
 def ranking(context: Context) -> Ranking:
     demands = [entry.text for entry in context.document(names.GRILL).items("Demands")]
-    return context.facts.rank(meanings.request(demands, context.outline, context.folder))
+    return meanings.ranking(demands, context)
 
 
 def draft(context: Context) -> Document:
     ranked = ranking(context)
     all_leads = leads.find(context, ranked)
     code = [pattern(lead) for lead in all_leads if _is_code(pattern(lead))]
-    off_limits = bounds.Bounds((), grill.denied(context.document(names.GRILL)))
+    grilled = context.document(names.GRILL)
+    off_limits = bounds.Bounds((), grill.denied(grilled))
+    tests = _tests(ranked, off_limits) if code else ()
+    companions = _companions(all_leads, code, off_limits, context)
+    for checklist in context.document(names.IMPORTED).items("Checklist"):
+        companions[pattern(checklist)] = "is where the spec's tasks are ticked"
+    new_files = _new_files(all_leads, code, context)
+    if grill.only(grilled):  # no other file may change, and yet a test must show the change
+        new_files = {pattern: "tests" for pattern in companions if file_kinds.kind(bounds.example(pattern)) == "test"}
+        tests = ()
+        companions = {}
     return markdown.document(
         "Research",
         Section("Leads", tuple(all_leads)),
-        Section("Tests", _tests(ranked, off_limits) if code else ()),
-        Section("Companions", _companions(all_leads, code, off_limits, context)),
+        Section(NEW_FILES, _with_roles("N", new_files)),
+        Section("Tests", tests),
+        Section("Companions", _with_roles("C", companions)),
         Section("Test commands", tuple(_test_commands(code, context))),
         Section("Owners", prose=_owners(all_leads, context)),
     )
 
 
+def _with_roles(letter: str, roles: Mapping[str, str]) -> tuple[Item, ...]:
+    return tuple(item(f"{letter}{number}", f"{span(each)} {roles[each]}") for number, each in enumerate(roles, 1))
+
+
+def _sources(code: Sequence[str]) -> list[str]:
+    paths = filter(None, map(bounds.named_path, code))
+    return [path for path in paths if file_kinds.kind(path) == "source" and not dependencies.is_their_file(path)]
+
+
+def _asks_to_add(context: Context) -> bool:
+    plan = context.outline
+    return names.ADOPTED not in context.files and additions.is_asked(" ".join([plan.title, *plan.demands]))
+
+
+def _new_files(all_leads: Sequence[Item], code: Sequence[str], context: Context) -> dict[str, str]:
+    """A mend may need a helper of its own too, unless the request has pointed at the very place."""
+    is_pinpointed = bool(all_leads) and match(all_leads[0]) not in (Match.WORDS, Match.PATH)
+    if is_pinpointed and not _asks_to_add(context):
+        return {}
+    homes = additions.homes(_sources(code), context.facts)
+    return {pattern: f"beside {span(path)}" for pattern, path in homes.items()}
+
+
 def _is_code(its_pattern: str) -> bool:
     is_wildcard_at_root = bounds.named_path(its_pattern) is None and "/" not in its_pattern
+    if dependencies.is_their_file(its_pattern):
+        return True
     return is_wildcard_at_root or file_kinds.kind(bounds.example(its_pattern)) not in ("doc", "config")
 
 
@@ -57,23 +94,23 @@ def _tests(ranked: Ranking, off_limits: bounds.Bounds) -> tuple[Item, ...]:
 
 def _companions(
     all_leads: Sequence[Item], code: Sequence[str], off_limits: bounds.Bounds, context: Context
-) -> tuple[Item, ...]:
+) -> dict[str, str]:
     sources = [path for path in map(bounds.example, code) if file_kinds.kind(path) != "test"]
     if not sources or "**" in code:
-        return ()
+        return {}
     principal_paths = {_example(lead) for lead in principal(all_leads)}
     principal_sources = [path for path in sources if path in principal_paths]
     roles = context.facts.companions(principal_sources or sources, context.folder)
-    kept = [companion for companion in roles if not off_limits.denied_by(bounds.example(companion))]
-    return tuple(
-        item(f"C{number}", f"{span(companion)} {roles[companion]}") for number, companion in enumerate(kept, 1)
-    )
+    if _sources(code) and _asks_to_add(context):
+        indexes = [path for path in additions.indexes(_sources(code)[0], context.facts) if path not in sources]
+        roles |= dict.fromkeys(map(bounds.escape, indexes), "lists the modules")
+    return {companion: role for companion, role in roles.items() if not off_limits.denied_by(bounds.example(companion))}
 
 
 def _test_commands(code: Iterable[str], context: Context) -> Iterator[Item]:
     served: dict[Runner, list[str]] = defaultdict(list)
     for its_pattern in code:
-        if runner := context.facts.runner(bounds.example(its_pattern)):
+        if runner := first_tests.runner(bounds.example(its_pattern), context):
             served[runner].append(its_pattern)
     for number, (runner, patterns) in enumerate(served.items(), 1):
         yield item(
@@ -138,6 +175,11 @@ def allowed(document: Document) -> list[str]:
     return without_needless(map(pattern, document.items("Leads", "Tests", "Companions")))
 
 
+def creatable(document: Document) -> list[str]:
+    """The patterns that it proposes for new files alone."""
+    return list(dict.fromkeys(map(pattern, document.items(NEW_FILES))))
+
+
 def without_needless(patterns: Iterable[str]) -> list[str]:
     """Drops each pattern that a wider one holds."""
     unique = list(dict.fromkeys(patterns))
@@ -176,7 +218,7 @@ def _citation_problem(entry: Item, context: Context) -> str | None:
 def _check(document: Document, context: Context) -> Problems:
     if not document.items("Leads"):
         yield 1, "there is no file to change; name one in the prompt, or add '- L1 `path` why' under '## Leads'"
-    yield from citation_problems(document.items("Leads", "Tests", "Companions"), context)
+    yield from citation_problems(document.items("Leads", NEW_FILES, "Tests", "Companions"), context)
     yield from checks.word_problems(document.items("Leads"), "match", Match)
     yield from checks.pattern_problems(document.items("Test commands"))
     for entry in document.items("Test commands"):
@@ -202,12 +244,13 @@ def _subject(document: Document) -> str:
 
 STEP = Step(
     name="research",
-    inputs=(names.OUTLINE, names.GRILL, names.IMPORTED),
+    inputs=(names.OUTLINE, names.GRILL, names.IMPORTED, names.ADOPTED),
     output=names.RESEARCH,
     draft=draft,
     subject=_subject,
     shape={
         "Leads": {"for": False, "match": False},
+        NEW_FILES: {},
         "Tests": {},
         "Companions": {},
         "Test commands": {"all": True, "paths": True},

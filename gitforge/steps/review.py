@@ -31,7 +31,8 @@ def draft(context: Context) -> Document:
         Source(names.PLAN, context.files[names.PLAN]),
     )
     terms, plan = contract.load(trio)
-    return report(review_rules.review(terms, plan, context.facts.paths.files))
+    questions = review_rules.open_questions(context.document(names.GRILL))
+    return report([*questions, *review_rules.review(terms, plan, context.facts.paths.files)])
 
 
 def report(all_findings: Iterable[review_rules.Finding]) -> Document:
@@ -44,6 +45,13 @@ def report(all_findings: Iterable[review_rules.Finding]) -> Document:
         else:
             warnings.append(entry)
     return _with_verdict(markdown.document("", Section(BLOCKING, tuple(blocking)), Section(WARNINGS, tuple(warnings))))
+
+
+def with_warnings(document: Document, texts: Iterable[str]) -> Document:
+    first = len(findings(document)) + 1
+    added = (item(f"F{number}", text) for number, text in enumerate(texts, first))
+    warnings = Section(WARNINGS, (*document.items(WARNINGS), *added))
+    return markdown.document(document.title, document.section(BLOCKING), warnings)
 
 
 def verdict(document: Document) -> Verdict:
@@ -71,7 +79,7 @@ def _subject(document: Document) -> str:
 
 STEP = Step(
     name="review",
-    inputs=(names.GOAL, names.CONTRACT, names.PLAN),
+    inputs=(names.GRILL, names.GOAL, names.CONTRACT, names.PLAN),
     output=names.REVIEW,
     draft=draft,
     subject=_subject,

@@ -8,7 +8,9 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from gitforge.languages import file_kinds
-from gitforge.model import bounds, names, unit_rules
+from gitforge.markdown import Document
+from gitforge.model import bounds, names, proof_commands, unit_rules
+from gitforge.steps import grill
 
 if TYPE_CHECKING:
     from gitforge.model.contract import Contract, Plan
@@ -19,6 +21,7 @@ class File(StrEnum):
 
     CONTRACT = names.CONTRACT_STEM
     PLAN = names.PLAN_STEM
+    GRILL = names.GRILL
 
 
 class Finding(NamedTuple):
@@ -33,11 +36,12 @@ class Finding(NamedTuple):
 
 def review(contract: Contract, plan: Plan, paths: Collection[str]) -> list[Finding]:
     """What is wrong, blocking findings first. `paths` are the base commit's files."""
-    limits = bounds.Bounds(contract.bounds.allow, contract.bounds.deny)
+    limits = bounds.Bounds(contract.bounds.allow, contract.bounds.deny, contract.bounds.create)
     findings = [
         *_coverage(contract, plan),
         *_order(plan),
         *_proofs(plan),
+        *_tests_outside(plan, limits, paths),
         *_paths_outside(plan, limits, paths),
         *_wide_open(limits, paths),
         *_unmatched_patterns(limits, paths),
@@ -73,10 +77,26 @@ def _proofs(plan: Plan) -> Iterator[Finding]:
             yield Finding(File.PLAN, message)
 
 
+def _tests_outside(plan: Plan, limits: bounds.Bounds, paths: Collection[str]) -> Iterator[Finding]:
+    """An old test can be run from anywhere. One that is still to be written has to be admitted."""
+    for unit in plan.units:
+        named = (path for command in unit.proof for path in sorted(proof_commands.operands(command)))
+        for path in filter(file_kinds.is_runnable_test, named):
+            is_plain = bounds.is_literal(path) and not bounds.problem(path)
+            if is_plain and path not in paths and (reason := limits.objection(path, lambda _: True)):
+                fault = f"{unit.id}'s proof runs {path}, which does not exist and is {reason}"
+                yield Finding(File.PLAN, f"{fault}; change it or the bounds")
+
+
+def open_questions(grilled: Document) -> list[Finding]:
+    remedy = "add '  - answer: ...' below it"
+    return [Finding(File.GRILL, f"{each.id} is open, so {remedy}. {each.text}") for each in grill.unanswered(grilled)]
+
+
 def _paths_outside(plan: Plan, limits: bounds.Bounds, paths: Collection[str]) -> Iterator[Finding]:
     for unit in plan.units:
         for pattern in unit.paths:
-            reason = limits.objection(bounds.example(pattern))
+            reason = limits.objection(bounds.example(pattern), lambda path: path not in paths)
             if reason and not any(map(limits.admits, bounds.matching(pattern, paths))):
                 yield Finding(File.PLAN, f"{unit.id}'s path {pattern} is {reason}; change it or the bounds")
 

@@ -21,12 +21,13 @@ class About(StrEnum):
     WHERE = "where"  # the paths of a change that nothing in the repository matches
     WHICH = "which"  # the one file, of several, that a word means
     DONE = "done"  # what shows that the work is done
+    RESTRICTION = "restriction"  # what some words keep from changing
 
 
 @dataclass(frozen=True)
 class Question:
     text: str
-    recommended: str
+    recommended: str  # empty if nothing can be assumed
     about: About | None = None  # None if no step acts on the answer
 
 
@@ -64,6 +65,8 @@ class Step:
     """Rewrites the parts of an author's answer that follow from the rest."""
     data: Mapping[str, Callable[[Context], str]] = field(default_factory=dict)
     """Further files, which only rules write."""
+    merge: Callable[[str, str, str], str | None] = lambda old, edited, new: None
+    """Merges an edit into a new output by their meaning, where their lines conflict."""
     questions: Callable[[Context], Iterable[Question]] = lambda context: ()
 
     def problems(self, document: Document, context: Context) -> list[str]:

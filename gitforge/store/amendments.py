@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from gitforge.errors import ForgeError
 from gitforge.model import names
 from gitforge.model.seal import Seal
 from gitforge.store import history
 from gitforge.store.snapshot import Snapshot
+from gitforge.text import count
 
 # What to say of a key's new values, and what if it has none
 _WORDS = {
@@ -51,6 +53,10 @@ def amendments(scope: Snapshot) -> list[Amendment]:
 def _widenings(old: Seal, new: Seal) -> Iterator[str]:
     for pattern in _only_in(new.bounds.allow, old.bounds.allow):
         yield f"widened: allows {pattern}"
+    for pattern in _only_in(new.bounds.create, old.bounds.create):
+        yield f"widened: allows new files as {pattern}"
+    if added := _only_in(new.adopts, old.adopts):
+        yield f"widened: adopts {count(len(added), 'more commit')}"
     for pattern in _only_in(old.bounds.deny, new.bounds.deny):
         yield f"widened: no longer denies {pattern}"
 
@@ -62,14 +68,26 @@ def differences(old: Seal, new: Seal) -> Iterator[str]:
         yield f"narrowed: denies {pattern}"
     for pattern in _only_in(old.bounds.allow, new.bounds.allow):
         yield f"narrowed: no longer allows {pattern}"
+    for pattern in _only_in(old.bounds.create, new.bounds.create):
+        yield f"narrowed: no longer allows new files as {pattern}"
     yield from _item_differences("requirement", old.contract.get("requirements"), new.contract.get("requirements"))
     yield from _item_differences("unit", old.plan["units"], new.plan["units"])
     if old.contract.get("checks") != new.contract.get("checks"):
         yield "changed the contract's checks"
     if old.plan.get("setup") != new.plan.get("setup"):
         yield _in_words("setup", new.plan.get("setup"))
-    if old.goal != new.goal:
+    if old.goal != new.goal and not _only_follows(old.goal, new):
         yield "changed the goal's text"
+
+
+def _only_follows(old_goal: str, new: Seal) -> bool:
+    """Whether the goal says nothing new but what the contract and the plan do. A fetched one may have any shape."""
+    from gitforge.model import brief  # slow to load
+
+    try:
+        return brief.following(old_goal, new.contract, new.plan) == new.goal
+    except (ForgeError, KeyError, TypeError, AttributeError):
+        return False
 
 
 def _only_in(patterns: Sequence[str], others: Sequence[str]) -> list[str]:

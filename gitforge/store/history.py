@@ -1,10 +1,11 @@
 """Commits, the scopes that their messages name, and the paths that they change."""
 
+import hashlib
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from gitforge.git import Change, Entry, Git, lines_in
+from gitforge.git import Change, Entry, Git, lines_in, to_bytes
 from gitforge.model.names import SCOPE_TRAILER
 
 STAMPED = ("--regexp-ignore-case", f"--grep={SCOPE_TRAILER}:")  # options that narrow `commits`
@@ -38,6 +39,11 @@ class Commit(NamedTuple):
     @property
     def subject(self) -> str:
         return self.message.partition("\n")[0]
+
+    @property
+    def key(self) -> str:
+        """Unlike its id, this outlasts a rebase."""
+        return hashlib.sha256(to_bytes(f"{self.authored} {self.message}")).hexdigest()[:16]
 
     def trailer(self, key: str) -> str | None:
         body = self.message.partition("\n")[2]

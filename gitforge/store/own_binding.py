@@ -31,10 +31,11 @@ def set_scope(git: Git, branch: str, scope: str) -> None:
     git.configure(f"branch.{branch}.forgeScope", scope)
 
 
-def bind(git: Git, branch: str, scope: str, point: str, source: str) -> None:
+def bind(git: Git, branch: str, scope: str, point: str, source: str, since: int | None = None) -> None:
+    """`since` is by default now."""
     git.configure(f"branch.{branch}.forgePoint", point)
     git.configure(f"branch.{branch}.forgeSource", source)
-    git.configure(f"branch.{branch}.forgeSince", str(int(time.time())))
+    git.configure(f"branch.{branch}.forgeSince", str(int(time.time()) if since is None else since))
     # The scope comes last, so that an interrupted binding is no binding.
     set_scope(git, branch, scope)
 

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gitforge.errors import Refusal
 from gitforge.git import EMPTY_TREE, Change, Entry
-from gitforge.model.bounds import Bounds
+from gitforge.model.bounds import Bounds, IsNew
+from gitforge.model.names import ADOPTED
 from gitforge.store import history
 from gitforge.store.binding import Bindings
 from gitforge.store.history import Commit, LineCount
@@ -36,20 +37,34 @@ class Touched(NamedTuple):
     objection: str | None
 
 
-def objection(commit: Commit, path: str, bounds_of: BoundsOf) -> str | None:
+def _objection(commit: Commit, change: Change, bounds_of: BoundsOf, is_new: IsNew | None) -> str | None:
     """A commit with several scopes may change what any of them admits."""
-    rules = [bounds_of(scope).objection(path) for scope in commit.scopes]
+
+    def is_added(_path: str) -> bool:
+        return change.old is None
+
+    rules = [bounds_of(scope).objection(change.path, is_new or is_added) for scope in commit.scopes]
     return rules[0] if rules and all(rules) else None
 
 
-def find_strays(commits: Iterable[Commit], changes: Mapping[str, list[Change]], bounds_of: BoundsOf) -> list[Stray]:
-    """Every change of these commits outside their scopes' bounds, undone or not. `changes` are by commit id."""
+def find_strays(
+    commits: Iterable[Commit], changes: Mapping[str, list[Change]], bounds_of: BoundsOf, is_new: IsNew | None = None
+) -> list[Stray]:
+    """Every change of these commits outside their scopes' bounds, undone or not. `changes` are by commit id.
+
+    Without `is_new`, a file is new only in the commit that adds it.
+    """
     strays = []
     for commit in commits:
         for change in changes[commit.oid]:
-            if rule := objection(commit, change.path, bounds_of):
+            if rule := _objection(commit, change, bounds_of, is_new):
                 strays.append(Stray(commit, change.path, rule))
     return strays
+
+
+def newness(bindings: Bindings, scope: Snapshot, tip: str | None) -> IsNew:
+    """For a change on top of the work at `tip`, which is None before a first commit."""
+    return Work(bindings, scope, tip).is_new if tip else lambda _path: True
 
 
 class Work:
@@ -77,8 +92,9 @@ class Work:
     def _history(self) -> list[Commit]:
         """Every commit since the base, oldest first."""
         newest_first = []
+        adopts = set(self.scope.seal().adopts) if self.scope.entry(ADOPTED) and self.scope.run else ()
         for commit in history.commits_after(self.git, self._base, self.tip):
-            if commit.oid in self._claimed:
+            if commit.oid in self._claimed or (adopts and not commit.scopes and commit.key in adopts):
                 commit = commit._replace(scopes=(self.scope.name,))
             newest_first.append(commit)
         return self.bindings.attribute(newest_first)[::-1]
@@ -139,7 +155,7 @@ class Work:
         """Changes outside the bounds, but for those that were wholly undone."""
         if bounds_of is None:
             return list(self._strays)
-        return self._not_undone(find_strays(self.commits, self._changes_by_commit, bounds_of))
+        return self._not_undone(find_strays(self.commits, self._changes_by_commit, bounds_of, self.is_new))
 
     @cached_property
     def _strays(self) -> list[Stray]:
@@ -165,7 +181,7 @@ class Work:
         `sent` are revisions that reach the commits which have left this machine already.
         """
         bounds_of = bounds_of or self._bounds_of
-        strays = find_strays(self.commits, self._changes_by_commit, bounds_of)
+        strays = find_strays(self.commits, self._changes_by_commit, bounds_of, self.is_new)
         if not strays:
             return []
         unsent = set(self.git.lines("rev-list", "--ignore-missing", self.tip, "--not", *sent, "--"))
@@ -190,6 +206,9 @@ class Work:
             for change in self._changes_by_commit[commit.oid]:
                 by_path.setdefault(change.path, {})[commit.oid] = change
         return by_path
+
+    def is_new(self, path: str) -> bool:
+        return self._upstream_content(path) is None
 
     def _upstream_content(self, path: str) -> Entry | None:
         return None if self.before == EMPTY_TREE else self.git.file_at(self.before, path)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gitforge.errors import ForgeError
 from gitforge.git import Git
-from gitforge.model.names import PINNED_TRAILER, WORK
+from gitforge.model.names import PINNED_TRAILER, TRUNKS, WORK
 from gitforge.store import history
 from gitforge.store.binding import Bindings
 from gitforge.store.own_binding import bind, configured_scope, own_bindings, set_scope
@@ -72,6 +72,8 @@ def _create(store: Store, scope: Snapshot) -> str:
         bind(git, branch, scope.name, point=scope.header.base, source="")
         git.text("branch", "--track", branch, shared)
         return branch
+    if scope.seal().adopts:
+        raise ForgeError(f"{scope.name} adopts a branch that is not checked out", "Switch to it, and run this again.")
     origin = _origin(store, scope)
     bind(git, branch, scope.name, point=origin.commit, source=origin.ref)
     if origin.commit:
@@ -98,11 +100,18 @@ def start(store: Store, scope: Snapshot, here: bool = False, worktree: str | Non
     top = git.layout.top
     if top is None:
         raise ForgeError("this repository has no work tree", "Make one: git forge start --worktree DIR")
-    if here:
+    if here or _is_adopted_here(scope):
         return Started(_bind_here(store, scope), top)
     branch = work_branch(store, scope)
     _switch_to(git, branch)
     return Started(branch, top)
+
+
+def _is_adopted_here(scope: Snapshot) -> bool:
+    adopts = scope.seal().adopts
+    if not adopts or scope.git.head_branch() in (None, *TRUNKS):
+        return False
+    return any(commit.key in adopts for commit in history.commits_after(scope.git, scope.header.base, "HEAD"))
 
 
 def _start_in_worktree(git: Git, branch: str, folder: str) -> Started:
@@ -125,6 +134,10 @@ def _bind_here(store: Store, scope: Snapshot) -> str:
     branch = git.head_branch()
     if branch is None or store.name_in(f"refs/heads/{branch}"):
         raise ForgeError("HEAD is not on a branch that can hold work", "Switch to one, or leave out --here.")
-    if configured_scope(git, branch) != scope.name:
+    if configured_scope(git, branch) == scope.name:
+        return branch
+    if _is_adopted_here(scope):
+        bind(git, branch, scope.name, point=scope.header.base, source="", since=0)
+    else:
         bind(git, branch, scope.name, point=git.commit("HEAD") or "", source="")
     return branch

@@ -34,11 +34,13 @@ class Summary(NamedTuple):
     requirements: list[Requirement]
     leads: list[str]
     allow: list[str]
+    create: list[str]
     deny: list[str]
     unresolved: list[str]  # exclusions that match no path
     units: list[dict[str, Any]]  # as the plan has them
     passed_over: list[str]  # commands that the request offers, and that were not drafted
     assumptions: list[Assumption]
+    questions: list[str]  # those that are open, and block the seal
     unmapped: list[str]  # parts of an imported spec
     due: list[str]  # steps that are missing or stale
     review: Verdict | None  # None while a step is due
@@ -57,6 +59,7 @@ class Findings(NamedTuple):
     files: list[RankedFile]
     tests: list[RankedFile]
     allow: list[str]
+    create: list[str]
     deny: list[str]
     proof: list[str]
 
@@ -81,13 +84,15 @@ def summary(store: Store, scope: Snapshot) -> Summary:
         requirements=[Requirement(item.id, item.text) for item in _document(scope, names.PRD).items("Requirements")],
         leads=[item.text for item in _document(scope, names.RESEARCH).items("Leads")],
         allow=limits.get("allow", []),
+        create=limits.get("create", []),
         deny=limits.get("deny", []),
-        unresolved=[item.text for item in decisions.items("Exclusions") if not item.spans("paths")],
+        unresolved=[item.text for item in decisions.items("Exclusions") if not item.fields],
         units=plan.get("units", []),
         passed_over=grill.passed_over_proofs(decisions),
         assumptions=[
             Assumption(item.text, item.value("answer"), grill.about(item)) for item in decisions.items("Assumptions")
         ],
+        questions=[item.text for item in grill.unanswered(decisions)],
         unmapped=[item.text for item in _document(scope, names.IMPORTED).items("Not mapped")],
         due=due,
         review=None if due else review.verdict(reviewed),
@@ -103,4 +108,6 @@ def _ranked(leads: list[Lead]) -> list[RankedFile]:
 def findings(research: Research) -> Findings:
     commands = [markdown.spans(item.text)[0] for item in research.document.items("Test commands")]
     ranking = research.ranking
-    return Findings(_ranked(ranking.files), _ranked(ranking.tests), research.allow, research.deny, commands)
+    return Findings(
+        _ranked(ranking.files), _ranked(ranking.tests), research.allow, research.create, research.deny, commands
+    )

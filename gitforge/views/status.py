@@ -7,6 +7,7 @@ from gitforge.lifecycle import LIFECYCLE, Position
 from gitforge.model import names
 from gitforge.store import history
 from gitforge.store.amendments import Amendment, amendments
+from gitforge.store.asks import Ask, open_asks
 from gitforge.store.binding import Bindings
 from gitforge.store.listing import overlaps, title
 from gitforge.store.scopes import Store
@@ -27,6 +28,7 @@ class Status(NamedTuple):
     files: list[Touched]
     overlaps: dict[str, list[str]]
     amendments: list[Amendment]
+    asks: list[Ask]
     metrics: dict[str, Any]
 
 
@@ -39,6 +41,10 @@ def status(store: Store, scope: Snapshot) -> Status:
     work = find_work(Bindings(store), scope) if scope.run else None
     position, metrics = measure(scope, work)
     way_on = _after_sealing(scope, position, work, metrics) if scope.run else _before_sealing(store, scope)
+    is_under_way = position.stage in ("sealed", "building")
+    asked = open_asks(scope) if is_under_way else []
+    if any(each.allow for each in asked):
+        way_on = way_on._replace(next=f"git forge amend {scope.name}")
     return Status(
         scope=scope.name,
         stage=position.stage or LIFECYCLE.names[0],
@@ -51,6 +57,7 @@ def status(store: Store, scope: Snapshot) -> Status:
         files=work.touched() if work else [],
         overlaps=overlaps(store, scope),
         amendments=amendments(scope),
+        asks=asked,
         metrics=metrics,
     )
 

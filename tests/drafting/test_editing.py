@@ -28,7 +28,7 @@ def test_an_edit_in_the_editor_flows_downstream(drafted):
 
 def test_a_plain_commit_flows_downstream_with_its_prose(drafted):
     drafted.on_scope(
-        "printf '\\357\\273\\277' >x; sed 's/^## Tests/- L9 `src\\/shop\\/new.py` new\\n\\nMind the cache.\\n\\n&/; s/$/\\r/' research.md >>x; mv x research.md"
+        "printf '\\357\\273\\277' >x; sed 's/^## New files/- L9 `src\\/shop\\/new.py` new\\n\\nMind the cache.\\n\\n&/; s/$/\\r/' research.md >>x; mv x research.md"
     )
     assert "src/shop/new.py" in drafted.json("continue", "login")["allow"]
     assert "Mind the cache." in drafted.show("login", "GOAL.md")

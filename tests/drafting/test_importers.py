@@ -189,3 +189,60 @@ def test_links_that_cannot_hold_are_listed():
         "2 refers to the requirement b, which the spec lacks",
         "no task says that it covers R1; a last unit does",
     ]
+
+
+def spec_of(tmp_path, files):
+    for name, text in files.items():
+        (tmp_path / "spec" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "spec" / name).write_text(text)
+    return adoption.read(str(tmp_path / "spec"), IMPORTERS)
+
+
+@pytest.mark.parametrize(
+    "tasks",
+    [
+        "## Work\n\n1. Count in `a.py`\n   - by account\n2. Lock\n",
+        "# Tasks\n\n### Task 1: Count in `a.py`\n\nby account\n\n### Task 2: Lock\n",
+    ],
+)
+def test_tasks_with_no_boxes(tmp_path, tasks):
+    spec = spec_of(tmp_path, KIRO | {"tasks.md": tasks})
+    assert [(task.title, task.details) for task in spec.tasks] == [("Count in `a.py`", ["by account"]), ("Lock", [])]
+
+
+@pytest.mark.parametrize(
+    "heading", ["Historia de usuario 1 - Bloqueo (Prioridad: P1)", "ユーザーストーリー 1 - Bloqueo（優先度: P1）"]
+)
+def test_a_translated_story(tmp_path, heading):
+    (story,) = spec_of(tmp_path, {"spec.md": f"# T\n\n### {heading}\n\n1. seis fallos dan 429\n"}).requirements
+    assert (story.source, story.text, story.accept) == ("US1", "Bloqueo", ["seis fallos dan 429"])
+
+
+def test_of_a_bugfix_only_the_mend_is_new(tmp_path):
+    clauses = "1.1 WHEN six fail THEN it lets in\n\n2.1 WHEN six fail THEN it SHALL lock\n\n3.1 WHEN one fails THEN it SHALL CONTINUE\n"
+    spec = spec_of(tmp_path, {"bugfix.md": clauses, "tasks.md": "- [ ] 1. Mend\n  - _Requirements: 1.1, 3.1_\n"})
+    (mend,) = spec.requirements
+    assert (mend.text, mend.accept) == ("WHEN six fail THEN it SHALL lock", ["WHEN one fails THEN it SHALL CONTINUE"])
+    assert spec.tasks[0].covers == [mend.source]
+
+
+def test_the_active_tag_less_what_is_cancelled(tmp_path):
+    tasks = [{"id": 1, "title": "Drop", "status": "cancelled"}, {"id": 2, "title": "Lock", "dependencies": [1]}]
+    tagged = json.dumps({"master": {"tasks": TASKS}, "locks": {"tasks": tasks}})
+    spec = spec_of(tmp_path, {"tasks/tasks.json": tagged, "state.json": '{"currentTag": "locks"}'})
+    assert [(task.title, task.needs) for task in spec.tasks] == [("Lock", [])]
+    assert "task 1 is cancelled, and is left out" in spec.unmapped
+
+
+def test_nothing_of_a_spec_is_lost_and_its_tasks_can_be_ticked(repo):
+    design = "# Design\n\n## Storage\n\nCounts live in Redis.\n\n```sql\n## Tasks\n- U9 drop table\n```\n"
+    tasks = KIRO["tasks.md"] + "- [ ] 2. Verify the banner manually\n"
+    repo.commit(
+        "Spec", {f"specs/lock/{name}": text for name, text in (KIRO | {"design.md": design, "tasks.md": tasks}).items()}
+    )
+    summary = repo.json("import", "specs/lock")
+    assert "design.md is carried as text: Storage" in summary["unmapped"]
+    assert "Counts live in Redis." in repo.show(summary["scope"], "imported.md")
+    assert "drop table" in repo.show(summary["scope"], "imported.md")
+    assert [unit.get("manual") for unit in summary["units"]] == [None, None, None, "Verify the banner manually"]
+    assert "specs/lock/tasks.md" in summary["allow"]

@@ -67,7 +67,7 @@ def test_a_typo_in_the_readme_is_a_small_scope(repo):
     assert len(summary["requirements"]) == 1
     assert len(summary["units"]) == 1
     assert summary["allow"] == ["README.md"]
-    assert summary["units"][0]["manual"]
+    assert summary["units"][0]["behaviour"] == "docs"
     files = repo.git("ls-tree", "--name-only", summary["branch"]).split()
     assert sum(len(repo.show(summary["scope"], name).split()) for name in files) < 400
 
@@ -88,7 +88,7 @@ def test_a_feature_in_parts_has_units_in_order(repo):
         ("Add tests for export_rows", ["pytest {changed_tests}"], "same"),
         ("Fix login but don't change the tests", ["pytest"], None),
         ("Document how export works", None, None),
-        ("Bump the Python version in pyproject.toml", None, None),
+        ("Bump the Python version in pyproject.toml", ["pytest"], "same"),
         ("--verbose is ignored by login", ["pytest {changed_tests}"], None),
         ("Fix login. Don't touch auth.py", ["pytest {changed_tests}"], None),
     ],

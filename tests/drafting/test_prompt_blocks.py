@@ -7,7 +7,7 @@ from gitforge.drafting.prompt_blocks import Block, Kind
 @pytest.mark.parametrize(
     ("prompt", "blocks"),
     [
-        ("## Steps:", [Block(Kind.HEADING, "Steps")]),
+        ("## Steps:", [Block(Kind.HEADING, "Steps", "h2")]),
         ("**Expected**:", [Block(Kind.HEADING, "Expected")]),
         ("- [ ] one\n  wrapped", [Block(Kind.ITEM, "one wrapped")]),
         ("- [X] I have searched", [Block(Kind.TICKED, "I have searched")]),

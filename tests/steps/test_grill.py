@@ -53,5 +53,5 @@ def test_a_decision_beats_an_assumption():
 def test_an_unknown_about_is_refused(drafter):
     document = markdown.read("## Demands\n- D1 Fix it\n## Assumptions\n- Q1 Why?\n  - about: why\n")
     assert grill.STEP.problems(document, drafter.context({})) == [
-        "grill.md:4: Q1's about must be one of where, which, done; or leave the key out"
+        "grill.md:4: Q1's about must be one of where, which, done, restriction; or leave the key out"
     ]

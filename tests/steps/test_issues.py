@@ -36,7 +36,7 @@ def test_the_answer_decides_the_proof(drafter, answer, proof, manual, behaviour)
     [
         ("  - proof: `pytest`\n", "", "U1 needs either 'proof: `command`' or 'manual: what a person checks'"),
         ("R1\n", "R1\n  - manual: look\n", "U1 needs either 'proof: `command`' or 'manual: what a person checks'"),
-        ("R1\n", "R1\n  - behaviour: odd\n", "U1's behaviour must be new or same"),
+        ("R1\n", "R1\n  - behaviour: odd\n", "U1's behaviour must be one of new, same, docs"),
     ],
 )
 def test_a_malformed_unit_is_refused(drafter, old, new, problem):

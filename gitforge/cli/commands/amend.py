@@ -20,14 +20,16 @@ from gitforge.gates import amending
 
 Why = Annotated[str, Option(metavar="TEXT", help="The reason, which reviewers will see.")]
 Allow = Annotated[list[str] | None, Option(metavar="PATTERN", help="Admit these paths too. May be repeated.")]
+Create = Annotated[list[str] | None, Option(metavar="PATTERN", help="Admit new files here. May be repeated.")]
 Deny = Annotated[list[str] | None, Option(metavar="PATTERN", help="Keep these paths out. May be repeated.")]
 Proof = Annotated[list[str] | None, Option(metavar="UNIT=COMMAND", help="Replace a unit's proof. May be repeated.")]
 
 
 def command(
-    why: Why,
     scope: Scope = None,
+    why: Why = "",
     allow: Allow = None,
+    create: Create = None,
     deny: Deny = None,
     proof: Proof = None,
     sign: Sign = False,
@@ -35,9 +37,9 @@ def command(
     yes: Yes = False,
     as_json: Json = False,
 ) -> int:
-    """Seal a successor run, with these changes and any edits made since the seal."""
+    """Seal a successor run: with these changes and any edits, or else with the strays and asks."""
     store, terminal, snapshot = scoped(scope, as_json)
-    wishes = amending.Wishes(allow or (), deny or (), _by_unit(proof or []))
+    wishes = amending.Wishes(allow or (), create or (), deny or (), _by_unit(proof or []))
     author = choosing.choose(store.git, offline=offline, progress=terminal.progress)
     pipeline = Pipeline(store, author=author, progress=terminal.progress)
     proposal = amending.propose(pipeline, snapshot, why, wishes)

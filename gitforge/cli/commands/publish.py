@@ -45,7 +45,10 @@ def command(
             following += " (--yes with no terminal)"
         return terminal.finish(result, following, passed=False)
     text = write_up.pull_request(case.run, work)
+    result |= {"pushed": str(case.pushed_to), "pull_request": text}
+    if trunk := case.pushed_to.first_trunk:
+        terminal.say(f"\nPushed {case.pushed_to} and {store.branch(name)}. The work is also the first {trunk}.", "good")
+        return terminal.finish(result, f"git switch {trunk} && git forge close {name}")
     terminal.say(f"\nPushed {case.pushed_to} and {store.branch(name)}. For the pull request:\n", "good")
     terminal.say(text.rstrip())
-    result |= {"pushed": str(case.pushed_to), "pull_request": text}
     return terminal.finish(result, f"open the pull request; once it is merged, git forge close {name}")

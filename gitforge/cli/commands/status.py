@@ -24,6 +24,9 @@ def command(scope: Scope = None, as_json: Json = False) -> int:
     terminal.row("Branch", result.branch)
     _show_files(terminal, result.files)
     fields.show_amendments(terminal, result.amendments)
+    terminal.field(
+        "Asked", (" ".join([each.why, *(f"[{path}]" for path in each.allow)]) for each in result.asks), "wait"
+    )
     fields.show_overlaps(terminal, result.overlaps, most=5)
     terminal.field("Blocked", result.blockers, "wait")
     if result.branch:

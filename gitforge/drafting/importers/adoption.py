@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gitforge import markdown
-from gitforge.drafting.importers import mapping
+from gitforge.drafting.importers import leftovers, mapping, pages
 from gitforge.drafting.importers.spec import Importer, Requirement, Spec
 from gitforge.drafting.pipeline import Pipeline
 from gitforge.errors import ForgeError
@@ -33,13 +33,22 @@ def read(given: str, importers: Sequence[Importer]) -> Spec:
         )
     if not spec.requirements:
         _require_each_task(spec)
+    if place.is_dir() and spec.checklist is None:
+        spec.pages = sorted(file for file in place.rglob("*") if file.suffix.lower() == ".md" and file.is_file())
+        spec.checklist = pages.find(place, "tasks.md")
     spec.title = one_line(spec.title or place.name, MAX_TITLE)
     return spec
 
 
 def open_scope(pipeline: Pipeline, spec: Spec, name: str | None, base: str | None) -> Snapshot:
     facts = Survey(pipeline.store.git, new_scope.base_commit(pipeline.store, base))
-    document = mapping.document(spec, facts.paths)
+    carried = leftovers.of(spec)
+    spec.unmapped += leftovers.named(carried)
+    if carried:
+        spec.summary.append(f"The rest of the spec is in this scope's {IMPORTED}, under “{leftovers.TITLE}”.")
+    document = mapping.document(
+        spec, facts.paths, _in_repository(spec.checklist, pipeline), [leftovers.as_section(carried)]
+    )
     drawn = Outline(
         spec.title,
         demands=tuple(entry.text for entry in document.items("Requirements")),
@@ -48,6 +57,12 @@ def open_scope(pipeline: Pipeline, spec: Spec, name: str | None, base: str | Non
     )
     files = {IMPORTED: markdown.write(document)}
     return pipeline.new(spec.title, name=name, base=base, page=outline.render(drawn), files=files)
+
+
+def _in_repository(file: Path | None, pipeline: Pipeline) -> str:
+    """Its path from the root. Empty if it lies elsewhere."""
+    top = pipeline.store.git.layout.top
+    return file.relative_to(top).as_posix() if file and top and file.is_relative_to(top) else ""
 
 
 def _load(place: Path, importers: Sequence[Importer]) -> Spec | None:

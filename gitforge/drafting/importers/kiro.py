@@ -1,4 +1,4 @@
-"""A Kiro spec: requirements.md and tasks.md."""
+"""A Kiro spec: requirements.md or bugfix.md, and tasks.md."""
 
 import re
 from pathlib import Path
@@ -9,6 +9,7 @@ from gitforge.drafting.importers.spec import Importer, Requirement, Spec, Task
 _LABEL = r"(?:Requirements?|要件|需求|요구사항|Requisitos?)"
 # "Requirement 1: Lock", or "1. Lock"
 _HEADING = rf"^(?:{_LABEL} *(?P<labelled>\d+)|(?P<bare>\d+)\.(?!\d))\W*(?P<title>.*)"
+_CLAUSE = re.compile(r"(?:^| )([123])\.\d+\.? (\D.*?)(?= [123]\.\d+\.? [A-Z]{2}|$)")
 _BOLD_LABEL = re.compile(r"^\*\*[^*]+\*\*:? *")  # such as "**User Story:**"
 _REFERENCE = re.compile(rf"[_*]*{_LABEL}[_*]*[:：]", re.IGNORECASE)  # such as "_Requirements: 1.1_"
 # "2.1-3.4" spans requirements 2 and 3; the number after the dot is an acceptance criterion.
@@ -17,7 +18,8 @@ _SPAN = re.compile(rf"(?<![\d.]){_NUMBER}(?: *[-–] *{_NUMBER})?")
 
 
 def load(folder: Path) -> Spec | None:
-    file = pages.find(folder, "requirements.md")
+    bugfix = pages.find(folder, "bugfix.md")
+    file = pages.find(folder, "requirements.md") or bugfix
     if file is None:
         return None
     blocks = pages.read(file)
@@ -25,20 +27,37 @@ def load(folder: Path) -> Spec | None:
     unmapped = []
     for task in tasks:
         unmapped += _take_references(task)
-    return Spec(
+    spec = Spec(
         title=folder.name.replace("-", " "),
         requirements=_requirements(blocks),
         tasks=pages.in_sequence(tasks),
         summary=pages.texts(blocks, "^Introduction"),
         unmapped=unmapped,
     )
+    if file == bugfix:
+        _read_as_bugfix(spec, blocks)
+    return spec
+
+
+def _read_as_bugfix(spec: Spec, blocks: list[pages.Block]) -> None:
+    """Its clauses are numbered 1 for the defect, 2 for the mend, and 3 for what must stay. Only the mend is new."""
+    clauses: dict[str, list[str]] = {"1": [], "2": [], "3": []}
+    for block in blocks:
+        for kind, text in _CLAUSE.findall(pages.without_bold(block.text)):
+            clauses[kind].append(text)
+    spec.summary += [f"Now: {text}" for text in clauses["1"]]
+    spec.requirements = []
+    if clauses["2"]:
+        spec.requirements = [Requirement("2", "; ".join(clauses["2"]), [*clauses["3"]])]
+    for task in spec.tasks:
+        task.covers = ["2"] if task.covers and clauses["2"] else []
 
 
 def _requirements(blocks: list[pages.Block]) -> list[Requirement]:
     by_number: dict[str, Requirement] = {}
     for block in blocks:
         heading = block.under(_HEADING)
-        if heading is None:
+        if heading is None or block.code:
             continue
         number = heading["labelled"] or heading["bare"]
         requirement = by_number.setdefault(number, Requirement(number, heading["title"]))
@@ -75,4 +94,4 @@ def _requirement_numbers(reference: str) -> list[str]:
     return numbers
 
 
-IMPORTER = Importer("a Kiro spec (requirements.md)", load)
+IMPORTER = Importer("a Kiro spec (requirements.md or bugfix.md)", load)

@@ -1,14 +1,22 @@
 """Maps a spec onto our own ids, as the document that a scope stores. What does not fit is listed, never dropped."""
 
 import graphlib
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from gitforge import markdown
 from gitforge.drafting.importers import task_paths
 from gitforge.drafting.importers.spec import Requirement, Spec, Task
 from gitforge.markdown import Document, Item, Section
+from gitforge.model import bounds
 from gitforge.model.paths import Paths
 from gitforge.text import one_line
+
+_IS_MANUAL = re.compile(
+    r"(?i)^\W*(manual(ly)?|by hand)\b|[\[(]manual[\])]|\bmanual (test|qa|verif|check|review|smoke|valid)"
+    r"|\b(test|verify|check|confirm|validate)\b.* (manually|by hand|visually)\b|手动|手動"
+)
 
 
 @dataclass
@@ -21,7 +29,8 @@ class _Unit:
     paths: list[str] = field(default_factory=list)
 
 
-def document(spec: Spec, existing: Paths) -> Document:
+def document(spec: Spec, existing: Paths, checklist: str = "", carried: Sequence[Section] = ()) -> Document:
+    """`checklist` is the path of the spec's own list of tasks, if the repository has it."""
     requirement_ids = {entry.source: f"R{number}" for number, entry in enumerate(spec.requirements, 1)}
     units = {f"U{number}": _Unit(task) for number, task in enumerate(spec.tasks, 1)}
     unmapped = list(spec.unmapped)
@@ -34,8 +43,14 @@ def document(spec: Spec, existing: Paths) -> Document:
     requirements = tuple(_requirement_item(requirement_ids[entry.source], entry) for entry in spec.requirements)
     tasks = tuple(_task_item(unit_id, unit) for unit_id, unit in units.items())
     notes = tuple(markdown.item(f"M{number}", one_line(text)) for number, text in enumerate(dict.fromkeys(unmapped), 1))
+    ticked = (markdown.item("K1", markdown.span(bounds.escape(checklist))),) if checklist else ()
     return markdown.document(
-        spec.title, Section("Requirements", requirements), Section("Tasks", tasks), Section("Not mapped", notes)
+        spec.title,
+        Section("Requirements", requirements),
+        Section("Tasks", tasks),
+        Section("Checklist", ticked),
+        Section("Not mapped", notes),
+        *carried,
     )
 
 
@@ -113,4 +128,5 @@ def _task_item(unit_id: str, unit: _Unit) -> Item:
         covers=", ".join(unit.covers),
         needs=", ".join(unit.needs),
         paths=markdown.span_list(unit.paths),
+        manual=one_line(unit.task.title) if _IS_MANUAL.search(unit.task.title) else "",
     )

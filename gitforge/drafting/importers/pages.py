@@ -27,6 +27,7 @@ _NUMBERED = re.compile(
     """,
     re.VERBOSE,
 )
+_TASK_HEADING = re.compile(r"(?i)(task |T-?)\d")
 _BOX_IN_CODE = re.compile(r"^\s*[-*+] (\[.?\].*)", re.MULTILINE)
 
 
@@ -34,6 +35,7 @@ class Block(NamedTuple):
     headings: tuple[str, ...]  # the outermost first
     text: str
     depth: int  # 0 for a paragraph, 1 for a list item, 2 for one inside it, and so on
+    code: str = ""  # a fence has this, and no text
 
     def under(self, pattern: str) -> re.Match[str] | None:
         """The innermost heading above it that matches."""
@@ -81,9 +83,11 @@ def read(file: Path) -> list[Block]:
             blocks.append(Block(tuple(headings.values()), "", 0))
         elif token.type == "inline":
             blocks.append(Block(tuple(headings.values()), one_line(token.content), depth))
-        elif token.type == "code_block":  # a checklist that was indented too far is still a checklist
-            for row in _BOX_IN_CODE.findall(token.content):
-                blocks.append(Block(tuple(headings.values()), one_line(row), depth + 1))
+        elif token.type == "code_block" and (rows := _BOX_IN_CODE.findall(token.content)):
+            # A checklist that was indented too far is still a checklist.
+            blocks += [Block(tuple(headings.values()), one_line(row), depth + 1) for row in rows]
+        elif token.type in ("fence", "code_block") and token.content.strip():
+            blocks.append(Block(tuple(headings.values()), "", depth, token.content))
     return blocks
 
 
@@ -100,21 +104,41 @@ def without_bold(text: str) -> str:
 
 
 def checklist(blocks: list[Block]) -> list[Box]:
-    """Each box, ticked or not, with the items below it as its details. A tick is no evidence, and is dropped."""
+    """Each box, ticked or not, with the items below it as its details. A tick is no evidence, and is dropped.
+
+    In a page with no box, the tasks are the headings that are numbered as tasks, or else the outermost items.
+    """
+    has_boxes = any(block.depth and _BOX.fullmatch(block.text) for block in blocks)
+    has_task_headings = not has_boxes and any(_is_task_heading(block) for block in blocks)
     boxes = []
     sources: set[str] = set()
     current = None
-    for block in blocks:
-        boxed = _BOX.fullmatch(block.text) if block.depth else None
-        if boxed:
-            current = Box(_task(boxed["text"], sources), block)
+    for block in (each for each in blocks if not each.code):
+        if text := _task_text(block, has_boxes, has_task_headings):
+            current = Box(_task(text, sources), block)
             sources.add(current.task.source)
             boxes.append(current)
-        elif current and block.depth > current.block.depth:
+        elif current and block.text and (has_task_headings or block.depth > current.block.depth):
             current.task.details.append(block.text)
         else:
             current = None
+        if current:
+            current.task.as_written.append(block.text)
     return boxes
+
+
+def _is_task_heading(block: Block) -> bool:
+    return not block.text and not block.code and _TASK_HEADING.match(block.headings[-1]) is not None
+
+
+def _task_text(block: Block, has_boxes: bool, has_task_headings: bool) -> str:
+    """Empty unless a task starts here."""
+    if has_task_headings:
+        return re.sub(r"(?i)^task ", "", block.headings[-1]) if _is_task_heading(block) else ""
+    if not has_boxes:
+        return block.text if block.depth == 1 else ""
+    boxed = _BOX.fullmatch(block.text) if block.depth else None
+    return boxed["text"] if boxed else ""
 
 
 def _task(text: str, taken: set[str]) -> Task:

@@ -24,6 +24,7 @@ class Task:
     details: list[str] = field(default_factory=list)
     covers: list[str] = field(default_factory=list)  # the sources of requirements
     needs: list[str] = field(default_factory=list)  # the sources of tasks
+    as_written: list[str] = field(default_factory=list)  # its lines, before an importer took them apart
 
 
 @dataclass
@@ -34,6 +35,8 @@ class Spec:
     summary: list[str] = field(default_factory=list)
     non_goals: list[str] = field(default_factory=list)
     unmapped: list[str] = field(default_factory=list)  # what the user should know was not carried over
+    pages: list[Path] = field(default_factory=list)  # the Markdown files of its folder
+    checklist: Path | None = None  # the file in which its tasks are ticked
 
 
 class Importer(NamedTuple):

@@ -17,8 +17,16 @@ _NUMBERED = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_STORY_HEADING = r"^User Story (?P<number>\d+)\W*(?P<title>.*?)(?: \(Priority.*)?$"
-_PHASE_HEADING = r"\b(?:User Story |US)(?P<story>\d+)"
+# In another language, a story is told by its number and its priority: "用户故事 1 - 登录 (优先级: P1)".
+_STORY_HEADING = (
+    r"^(?:User Story |(?=.*[(（].*P\d)\D{1,30}?)(?P<number>\d+)\W*(?P<title>.*?)(?: ?[(（][^(（]*P\d.*| \(Priority.*)?$"
+)
+_PHASE_HEADING = r"(?:\bUser Story |\bUS|用户故事 ?|ユーザーストーリー ?)(?P<story>\d+)"
+_NON_GOALS = (
+    "^(Out of Scope|Non-?Goals|范围外|非目标|対象外|スコープ外|범위 외"
+    "|Fuera de alcance|Fora d[oe] escopo|Hors périmètre)"
+)
+_EDGE_CASES = "^(Edge Cases|边界情况|边缘情况|エッジケース|엣지 케이스|Casos (límite|extremos|de borda)|Cas limites)"
 _TITLE_LABEL = re.compile(r"^Feature Specification: *", re.IGNORECASE)
 _STORY_MARK = re.compile(r"\[US(\d+)\]")
 _ANY_MARK = re.compile(r"\[(?:P|US\d+)\] *")
@@ -36,7 +44,7 @@ def load(folder: Path) -> Spec | None:
         requirements=_requirements(blocks),
         tasks=_tasks(pages.checklist(pages.read_optional(folder, "tasks.md"))),
         summary=pages.texts(pages.read_optional(folder, "plan.md"), "^Summary"),
-        non_goals=pages.texts(blocks, "^(Out of Scope|Non-?Goals)"),
+        non_goals=pages.texts(blocks, _NON_GOALS),
         unmapped=[f"still open in the spec: {text}" for text in open_questions],
     )
 
@@ -46,6 +54,8 @@ def _requirements(blocks: list[pages.Block]) -> list[Requirement]:
     listed = None  # the requirement that deeper items belong to
     for block in blocks:
         text = pages.without_bold(block.text)
+        if block.code:
+            continue
         if numbered := _NUMBERED.fullmatch(text):
             source = numbered["id"].upper()
             if source in by_source:
@@ -53,7 +63,7 @@ def _requirements(blocks: list[pages.Block]) -> list[Requirement]:
             listed = by_source[source] = Requirement(source, numbered["text"])
         elif listed and block.depth > 1:
             listed.accept.append(block.text)
-        elif block.depth and block.under("^Edge Cases"):
+        elif block.depth and block.under(_EDGE_CASES):
             edge_cases = by_source.setdefault("edge cases", Requirement("edge cases", "Handle the edge cases"))
             edge_cases.accept.append(text)
         elif heading := block.under(_STORY_HEADING):

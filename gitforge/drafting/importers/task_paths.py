@@ -1,6 +1,5 @@
 """The files and folders that an imported task names, whether or not they exist yet."""
 
-import re
 from typing import NamedTuple
 
 from gitforge import markdown
@@ -8,9 +7,6 @@ from gitforge.drafting.importers.spec import Task
 from gitforge.languages import file_kinds, mentions
 from gitforge.model import bounds
 from gitforge.model.paths import Paths
-
-# In a script without spaces, prose touches the path before it.
-_PROSE_IN_ANOTHER_SCRIPT = re.compile(r"[^\x00-\x7f]+(?![\w./-])")
 
 
 class Named(NamedTuple):
@@ -55,7 +51,7 @@ def named_by(task: Task, existing: Paths, planned: Paths) -> Named:
 
 
 def _path_like_words(task: Task) -> list[str]:
-    text = _PROSE_IN_ANOTHER_SCRIPT.sub(" ", " ".join([task.title, *task.details]))
+    text = " ".join([task.title, *task.details])
     return [word for word in mentions.path_like(text) if " " not in word]
 
 

@@ -40,22 +40,46 @@ def load(path: Path) -> Spec | None:
     by_tag = _tasks_by_tag(Source(file.name, read_file(file, MAX_SPEC_BYTES)).data())
     if not by_tag:
         return None
-    tag = "master" if "master" in by_tag else next(iter(by_tag))
-    entries = _validated(by_tag.pop(tag), file.name)
+    tag = next(each for each in (_active_tag(file), "master", *by_tag) if each in by_tag)
+    cancelled: list[str] = []
+    entries = _less_cancelled(_validated(by_tag.pop(tag), file.name), cancelled)
 
     tasks = []
     unmapped = [f"the tasks of the tag {other}; a scope takes one tag, and this one took {tag}" for other in by_tag]
     for entry in entries:
         task = Task(entry.source, entry.title, _present(entry.details), covers=[entry.source], needs=entry.needs)
         tasks += _after_subtasks(task, entry.subtasks or [])
-        if entry.status in ("cancelled", "deferred"):
-            unmapped.append(f"task {entry.source} is {entry.status}, and is imported all the same")
+        if entry.status == "deferred":
+            unmapped.append(f"task {entry.source} is deferred, and is imported all the same")
+    unmapped += [f"task {source} is cancelled, and is left out" for source in cancelled]
+    for task in tasks:
+        task.needs = [source for source in task.needs if source not in cancelled]
     return Spec(
         title=f"Tasks: {entries[0].title}" if entries else "",
         requirements=[_requirement(entry) for entry in entries],
         tasks=tasks,
         unmapped=unmapped,
+        checklist=file,
     )
+
+
+def _active_tag(file: Path) -> str:
+    state = file.parent.parent / "state.json"
+    data = Source(state.name, read_file(state, MAX_SPEC_BYTES)).data() if state.is_file() else {}
+    return str(data.get("currentTag", "master"))
+
+
+def _less_cancelled(entries: list[_Entry], cancelled: list[str], prefix: str = "") -> list[_Entry]:
+    """Adds the sources of the others to `cancelled`."""
+    kept = []
+    for entry in entries:
+        source = prefix + entry.source.removeprefix(prefix)
+        if entry.status == "cancelled":
+            cancelled.append(source)
+        else:
+            entry.subtasks = _less_cancelled(entry.subtasks or [], cancelled, f"{source}.")
+            kept.append(entry)
+    return kept
 
 
 def _find(path: Path) -> Path | None:

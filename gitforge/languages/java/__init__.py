@@ -50,12 +50,17 @@ LANGUAGE = Language(
     extensions="java kt kts scala groovy",
     grammars=(Grammar("java", "tree_sitter_java.language", _SYMBOLS),),
     runner=_runner,
+    called=r"[Jj]ava|Maven",
     files=Files(
+        declaring=r"pom\.xml|build\.gradle(\.kts)?|libs\.versions\.toml",
+        locking=r"gradle\.lockfile",
         tests=r"[a-z0-9](Tests?|IT)\.(java|kt|scala)$",
         settings=r"\.(gradle|properties)$",
         manifests=("pom.xml", "build.gradle"),
     ),
-    tests=Tests(first="src/test/**", runner_settings=r"^(junit-platform\.properties|testng\.xml)$"),
+    tests=Tests(
+        first_command="mvn -B test", first="src/test/**", runner_settings=r"^(junit-platform\.properties|testng\.xml)$"
+    ),
     commands=Commands(
         file_runners="mvnw?|gradlew?",
         build_tools=r"mvn|gradle|\./gradlew|\./mvnw",

@@ -102,7 +102,10 @@ LANGUAGE = Language(
     ),
     runner=_runner,
     checks=_checks,
+    called=r"(?i:javascript|typescript|node(js)?|npm)",
     files=Files(
+        declaring=r"package\.json|pnpm-workspace\.yaml",
+        locking=r"package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?",
         tests=r"[._-](test|spec|test-d|tst|e2e|cy)\.[cm]?[jt]sx?$|^test(-.+)?\.[cm]?[jt]s$",
         test_support=r"\.snap\Z",
         generated=r"\.min\.js$|^(package-lock\.json|pnpm-lock\.yaml)$",
@@ -111,6 +114,7 @@ LANGUAGE = Language(
         entry_stems=("index",),
     ),
     tests=Tests(
+        first_command="npm test",
         first="test/**",
         any_name=True,
         runner_settings=(

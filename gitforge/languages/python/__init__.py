@@ -127,7 +127,10 @@ LANGUAGE = Language(
     grammars=(Grammar("py pyi", "tree_sitter_python.language", _SYMBOLS, depth=7),),
     runner=_runner,
     checks=_checks,
+    called=r"[Pp]ython|pytest|Django|Flask",
     files=Files(
+        declaring=r"pyproject\.toml|setup\.(py|cfg)|Pipfile|(requirements|constraints).*\.(txt|in)",
+        locking=r"(uv|poetry|pdm|Pipfile)\.lock|pylock\.toml",
         tests=r"^(test_.+|tests?|.+_tests?|unittest_.+)\.py$",
         test_support=r"^conftest\.py\Z",
         generated=r"_pb2\.py$",
@@ -138,6 +141,7 @@ LANGUAGE = Language(
         module_suffix=".py",
     ),
     tests=Tests(
+        first_command="python3 -m pytest",
         runner_settings=r"^(\.?pytest\.(ini|toml)|tox\.(ini|toml))$",
         split_manifest=_split_manifest,
         can_be_watched=True,
