@@ -14,11 +14,10 @@ from gitforge.drafting.investigation import investigate
 from gitforge.drafting.pipeline import Pipeline
 from gitforge.errors import ForgeError
 from gitforge.files import data_text
+from gitforge.gates import asking, proof, validator
 from gitforge.gates import check as push_gate
-from gitforge.gates import proof, validator
 from gitforge.gates.run import Run
 from gitforge.model import names
-from gitforge.store import asks
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import locate
@@ -92,7 +91,7 @@ def next(scope: str | None = None, done: str | None = None, text: str | None = N
 def ask(why: str, allow: list[str] | None = None, scope: str | None = None) -> Result:
     """Asks the user for the paths in `allow`, or says that you are stuck. It allows nothing: stop, and tell them."""
     store = Store.open()
-    return _result(asks.ask(store, Bindings(store).scope(scope), why, allow or ()))
+    return _result(asking.ask(store, Bindings(store).scope(scope), why, allow or ()))
 
 
 @_tool

@@ -14,7 +14,7 @@ from gitforge.gates.run import no_such_unit
 from gitforge.model import bounds, brief, contract, names
 from gitforge.model.seal import Source, Trio, run_id
 from gitforge.scope import Proposal, reviewed
-from gitforge.steps import goal, issues, limits, review
+from gitforge.steps import goal, limits, review, written_units
 from gitforge.store import asks
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
@@ -51,7 +51,7 @@ def propose(pipeline: Pipeline, scope: Snapshot, why: str, wishes: Wishes) -> Pr
     if any(_bounds_wished(wishes).values()):
         sources[names.AMENDMENTS] = limits.amended(scope.text(names.AMENDMENTS) or "", why, _bounds_wished(wishes))
     if wishes.proofs:
-        sources[names.ISSUES] = issues.with_proofs(scope.text(names.ISSUES) or "", wishes.proofs)
+        sources[names.ISSUES] = written_units.with_proofs(scope.text(names.ISSUES) or "", wishes.proofs)
     return proposal._replace(root=root, preceding=pipeline.with_edits(scope, sources, goal.STEP) if sources else ())
 
 

@@ -39,7 +39,7 @@ def _outside(commit: Commit | None, scope: str, path: str, rule: str, *remedy: s
     pattern = "".join(character if character.isprintable() else "?" for character in escape(path))
     hint = [
         *remedy,
-        "Widening a scope is a person's decision. An agent asks with git forge ask, and a person runs:",
+        "Widening a scope is a person's decision. An agent must ask, with git forge ask; a person runs:",
         f"  git forge amend {scope} --allow {shlex.quote(pattern)} --why '...'",
     ]
     return about(commit, f"outside the bounds of {scope} ({rule})", "\n".join(hint), scope, path)

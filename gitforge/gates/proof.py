@@ -64,7 +64,7 @@ def _prove_unit(on: Workbench, unit: Unit, goal: str) -> Proof:
 def _prove_docs(on: Workbench, unit: Unit) -> Proof:
     """No test could show more, and whoever approves the work reads it."""
     changed = [change.path for change in on.work.changes]
-    if others := [path for path in changed if file_kinds.kind(path) != "doc"]:
+    if others := [path for path in changed if not _belongs_to_the_docs(path)]:
         remedy = "Undo that, or ask a person to give the unit a proof."
         return Proof(unit.id, Outcome.FAILED, f"it is for docs alone, but {some(others, 3)} changes", remedy=remedy)
     if all(on.patch.edit(path).old.split() == on.patch.edit(path).new.split() for path in changed):
@@ -72,6 +72,11 @@ def _prove_docs(on: Workbench, unit: Unit) -> Proof:
             unit.id, Outcome.FAILED, "no word of any doc changes", remedy="Make the change that the goal asks for."
         )
     return Proof(unit.id, Outcome.PASSED)
+
+
+def _belongs_to_the_docs(path: str) -> bool:
+    """Their pictures do too."""
+    return file_kinds.kind(path) == "doc" or file_kinds.DOC_FOLDER.match(path) is not None
 
 
 def run_units(run: Run, on: Workbench, units: Sequence[Unit], reuse: bool = False) -> list[Proof]:

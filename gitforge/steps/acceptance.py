@@ -24,6 +24,7 @@ _ABOUT_TESTS = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _ABOUT_WORDING = re.compile(r"(?i)^\W*(document|describe|explain|mention)\b|\b(typos?|spelling|docstrings?)\b")
+_NAMES_DOCS = re.compile(r"(?i)\b(docs?|documentation|readme|changelog|guide|tutorial)\b|\.(mdx?|rst|adoc)\b")
 _OFFERS_COMMAND = re.compile(
     r"""
     (verify|check|prove)(\ it)?\ (with|by)\b
@@ -78,6 +79,10 @@ def usual(demand: str, path: str) -> Acceptance:
     if _ABOUT_TESTS.match(demand):
         return Acceptance.ADDED_TESTS
     return Acceptance.NEW_TEST
+
+
+def is_about_docs(demand: str) -> bool:
+    return bool(_ABOUT_WORDING.search(demand) or _NAMES_DOCS.search(demand))
 
 
 def mends_a_test(demand: str) -> bool:

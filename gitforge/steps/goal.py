@@ -8,7 +8,7 @@ import tomli_w
 from gitforge import markdown
 from gitforge.markdown import Document, Item, Section
 from gitforge.model import bounds, brief, names, seal
-from gitforge.steps import checks, grill, issues, limits, research
+from gitforge.steps import checks, grill, limits, research, written_units
 from gitforge.steps.step import About, Context, Problems, Step, without_keys
 from gitforge.text import count
 
@@ -96,7 +96,7 @@ def _units(context: Context) -> list[dict[str, Any]]:
     """A path that an amendment denies is no unit's any more."""
     off_limits = bounds.Bounds((), limits.drawn(context).get("deny", ()))
     tables = []
-    for unit in issues.units(context.document(names.ISSUES)):
+    for unit in written_units.units(context.document(names.ISSUES)):
         unit = unit._replace(paths=[path for path in unit.paths if not off_limits.denied_by(bounds.example(path))])
         tables.append({key: value for key, value in unit._asdict().items() if value or key in _REQUIRED_UNIT_KEYS})
     return tables

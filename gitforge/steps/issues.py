@@ -1,16 +1,15 @@
 """Step 5: units of work, each with its dependencies, its paths and its proof."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gitforge import markdown
 from gitforge.languages import file_kinds
 from gitforge.markdown import Document, Item, Section, item, span_list
 from gitforge.model import bounds, names, proof_commands, unit_rules
-from gitforge.steps import checks, proofs
-from gitforge.steps.step import Context, Problems, Step, without_keys
+from gitforge.steps import checks, proofs, written_units
+from gitforge.steps.step import Context, Problems, Step
 from gitforge.text import count, one_line
 
 
@@ -112,82 +111,6 @@ def _our_ids(imported: Sequence[Item], requirements: Sequence[Item]) -> dict[str
     return {entry.id: by_source[entry.value("from")] for entry in imported if entry.value("from") in by_source}
 
 
-# What later steps read from the file
-
-
-class Unit(NamedTuple):
-    """The plan's keys, in the plan's order. What an item leaves out is empty."""
-
-    id: str
-    title: str
-    covers: list[str]
-    needs: list[str]
-    paths: list[str]
-    proof: list[str]
-    manual: str
-    behaviour: str
-
-
-def _read(entry: Item) -> Unit:
-    return Unit(
-        id=entry.id,
-        title=entry.text,
-        covers=entry.ids("covers"),
-        needs=entry.ids("needs"),
-        paths=entry.spans("paths"),
-        proof=entry.spans("proof"),
-        manual=entry.value("manual"),
-        behaviour=checks.word(entry, "behaviour"),
-    )
-
-
-def units(document: Document) -> list[Unit]:
-    return [_read(entry) for entry in document.items("Units")]
-
-
-def with_proofs(text: str, proofs: Mapping[str, Sequence[str]]) -> str:
-    """The file, with these commands for the units of these ids."""
-    section = markdown.read(text, names.ISSUES).section("Units")
-    entries = (_with_proof(entry, proofs[entry.id]) if entry.id in proofs else entry for entry in section.items)
-    return markdown.with_section(text, replace(section, items=tuple(entries)))
-
-
-def _with_proof(entry: Item, commands: Sequence[str]) -> Item:
-    outdated = ("proof", "manual", "behaviour") if _read(entry).behaviour == "docs" else ("proof", "manual")
-    (bare,) = without_keys([entry], *outdated)
-    return replace(bare, fields=(*bare.fields, ("proof", span_list(commands))))
-
-
-def _merge(old: str, edited: str, new: str) -> str | None:
-    """Someone's own units stand when requirements come, go or are reworded. A new path or proof is theirs to place."""
-    was, own, now = (markdown.read(text, names.ISSUES) for text in (old, edited, new))
-    gone = unit_rules.covered(units(was)) - unit_rules.covered(units(now))
-    added = unit_rules.covered(units(now)) - unit_rules.covered([*units(was), *units(own)])
-    known = {value for unit in (*units(was), *units(own)) for value in (*unit.paths, *unit.proof, unit.behaviour)}
-    old_ground = [unit for unit in units(now) if not added.issuperset(unit.covers)]
-    if not all(known.issuperset([*unit.paths, *unit.proof, unit.behaviour]) for unit in old_ground):
-        return None
-    kept = [
-        entry for entry in own.items("Units") if not entry.ids("covers") or not gone.issuperset(entry.ids("covers"))
-    ]
-    gone |= {entry.id for entry in own.items("Units") if entry not in kept}
-    entries = [_less(entry, gone) for entry in kept]
-    for entry in now.items("Units"):
-        if covers := [name for name in entry.ids("covers") if name in added]:
-            (bare,) = without_keys([entry], "covers", "needs")
-            name = checks.free_id("U", [*own.items("Units"), *entries])
-            entries.append(replace(bare, id=name, fields=(("covers", ", ".join(covers)), *bare.fields)))
-    return markdown.with_section(edited, replace(own.section("Units"), items=tuple(entries))) if entries else None
-
-
-def _less(entry: Item, gone: set[str]) -> Item:
-    """Without its links to these requirements and units."""
-    fields = dict(entry.fields)
-    for key in fields.keys() & {"covers", "needs"}:
-        fields[key] = ", ".join(name for name in entry.ids(key) if name not in gone)
-    return item(entry.id, entry.text, **fields)
-
-
 # What must hold for the file
 
 
@@ -197,7 +120,7 @@ def _check(document: Document, context: Context) -> Problems:
         yield 1, "there is no unit; add '- U1 what to do' under '## Units'"
     yield from checks.pattern_problems(entries)
     for entry in entries:
-        unit = _read(entry)
+        unit = written_units.read(entry)
         if unit.behaviour == "docs" and not unit_rules.is_decidable(unit):
             yield (
                 entry.line,
@@ -216,13 +139,13 @@ def _check(document: Document, context: Context) -> Problems:
 
 
 def _commands(document: Document) -> list[str]:
-    return [command for unit in units(document) for command in unit.proof]
+    return [command for unit in written_units.units(document) for command in unit.proof]
 
 
 def _keeps(draft: Document, answer: Document) -> Iterator[str]:
     """An author hears now of what the review would block."""
-    requirement_ids = unit_rules.covered(units(draft))
-    answered = units(answer)
+    requirement_ids = unit_rules.covered(written_units.units(draft))
+    answered = written_units.units(answer)
     for name in unit_rules.uncovered(sorted(requirement_ids), answered):
         yield f"no unit covers {name}"
     invented = {name for unit in answered for name in unit_rules.unknown_covers(unit, requirement_ids)}
@@ -262,5 +185,5 @@ STEP = Step(
     },
     check=_check,
     keeps=_keeps,
-    merge=_merge,
+    merge=written_units.merge,
 )

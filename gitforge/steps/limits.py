@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from gitforge import markdown
 from gitforge.markdown import Document, Section, item, span_list
 from gitforge.model import bounds, names, policy
-from gitforge.steps import checks, grill, issues, research
+from gitforge.steps import checks, grill, research, written_units
 from gitforge.steps.step import Context
 
 KEYS = ("allow", "create", "deny")
@@ -27,7 +27,7 @@ def drawn(context: Context) -> dict[str, list[str]]:
 
     allow = _still_wanted(researched, planned)
     allow += map(research.pattern, context.document(names.PROTOTYPE).items("Spike"))
-    allow += [pattern for unit in issues.units(planned) for pattern in unit.paths]
+    allow += [pattern for unit in written_units.units(planned) for pattern in unit.paths]
     allow += rules.allow
     allow = grill.only(grilled) or allow
 
@@ -52,7 +52,7 @@ def amended(text: str, why: str, additions: Mapping[str, Sequence[str]]) -> str:
 
 def _still_wanted(researched: Document, planned: Document) -> list[str]:
     """A lead that a requirement was given, and that no unit has now, was taken out by a later step."""
-    units = issues.units(planned)
+    units = written_units.units(planned)
     leads = researched.items("Leads")
     if all(unit.paths for unit in units) and not any(entry.value("from") for entry in planned.items("Units")):
         is_shared_out = any(lead.ids("for") for lead in leads)

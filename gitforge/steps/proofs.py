@@ -43,7 +43,9 @@ def choose(title: str, paths: Sequence[str], accept: str, context: Context) -> P
     runner = _runner(paths, researched)
     if wish.by_eye or runner is None or check is Acceptance.BY_EYE:
         in_own_words = bool(accept) and stated is None
-        if not in_own_words and not wish.by_eye and _admits_only_docs(researched):
+        # A request for code may match nothing but docs.
+        is_docs_alone = acceptance.is_about_docs(title) and _admits_only_docs(researched)
+        if is_docs_alone and not in_own_words and not wish.by_eye:
             return Proof(behaviour="docs")
         return Proof(manual=accept if in_own_words else title)
 

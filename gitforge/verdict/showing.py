@@ -63,8 +63,7 @@ class Search:
     def _among_changed(self, likely: list[Result]) -> Showing | None:
         """Where single tests can be run, those that the change wrote mostly settle it. None if they do not."""
         compared = self._compared
-        written = list(filter(self._patch.rewrites, likely))
-        changed = written or [test for test in likely if not compared.before.passes(test)]
+        changed = list(filter(self._has_news, likely))
         if self._wants_each or not changed or not compared.after.takes_orders:
             return None
         self._order = only(changed)
@@ -73,6 +72,12 @@ class Search:
         if showing.shown:
             return showing._replace(flaky=apart_from(showing.flaky, self._failing_alone))
         return None
+
+    def _has_news(self, test: Result) -> bool:
+        """Whether it is rewritten, was red or has more cases. An id that merely differs may hold the time of day."""
+        before = self._compared.before
+        has_grown = len(self._compared.after.cases(test)) > len(before.cases(test)) and not before.passes(test)
+        return self._patch.rewrites(test) or before.fails(test) or has_grown
 
     def _is_likely(self, test: Result) -> bool:
         return test.file in self._patch.changes or not test.file or not self._compared.before.passes(test)

@@ -1,14 +1,14 @@
 import pytest
 
 from gitforge import markdown
-from gitforge.steps import issues
+from gitforge.steps import issues, written_units
 
 DONE = "What shows that it is done?"
 UNIT = "## Units\n- U1 Limit logins\n  - covers: R1\n  - proof: `pytest`\n"
 
 
 def only_unit(drafter, answer):
-    (unit,) = issues.units(markdown.read(drafter.new("Round `invoice_total`", {DONE: answer})["issues.md"]))
+    (unit,) = written_units.units(markdown.read(drafter.new("Round `invoice_total`", {DONE: answer})["issues.md"]))
     return unit
 
 

@@ -66,6 +66,11 @@ def test_a_red_test_is_mended_in_the_source(drafter, repo, prompt):
     assert "behaviour" not in unit
 
 
+def test_a_request_that_only_matches_docs_still_waits_for_a_person(drafter, repo):
+    _, (unit,) = drafted(drafter, repo, "Build as C++20 in CMakeLists.txt", {"CMakeLists.txt": "project(shop)\n"})
+    assert unit["manual"]
+
+
 def test_docs_alone_need_no_sign_off_but_a_real_change(repo, origin):
     repo.sh("git forge 'Fix the typo in the README' --name typo && git forge run typo -y && git forge start typo")
     repo.commit("Nothing", {"README.md": "# Shop\n\nA shop that sels things.\n\n"})

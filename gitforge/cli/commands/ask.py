@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from gitforge.cli.options import Json, scoped
-from gitforge.store import asks
+from gitforge.gates import asking
 
 Why = Annotated[str, Argument(help="What you need, or why you are stuck.")]
 Allow = Annotated[list[str] | None, Option(metavar="PATTERN", help="Ask for these paths. May be repeated.")]
@@ -18,10 +18,10 @@ def command(why: Why = "", allow: Allow = None, scope: Of = None, close: Close =
     store, terminal, snapshot = scoped(scope, as_json)
     name = snapshot.name
     if close:
-        asks.withdraw(store, snapshot)
+        asking.withdraw(store, snapshot)
         terminal.say("No ask is open")
         return terminal.finish({"scope": name}, f"git forge status {name}")
-    asked = asks.ask(store, snapshot, why, allow or ())
+    asked = asking.ask(store, snapshot, why, allow or ())
     terminal.say("Asked. Nothing is allowed until a person agrees, so stop and tell them.")
     answer = f"git forge amend {name}" if asked.allow else f"git forge status {name}"
     return terminal.finish({"scope": name, **asked._asdict()}, f"a person runs: {answer}")
