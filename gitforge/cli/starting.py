@@ -13,6 +13,8 @@ def start(store: Store, terminal: Terminal, scope: Snapshot, here: bool = False,
     if where := hooks.ensure(store.git.at(started.folder)):
         terminal.say(f"Hooks installed in {where}")
     brief = f"Do what `git forge show {scope.name}` says, commit it, and run `git forge validate` until it passes."
-    terminal.say(f"\nFor a coding agent:\n  {brief}")
     result = {"scope": scope.name, "run": scope.run, **started._asdict(), "brief": brief}
+    if scope.seal().adopts:
+        return terminal.finish(result, "git forge publish")
+    terminal.say(f"\nFor a coding agent:\n  {brief}")
     return terminal.finish(result, "commit the work, then git forge publish")

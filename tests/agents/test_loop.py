@@ -51,6 +51,16 @@ def test_resume_after_a_kill_redoes_no_finished_unit(repo):
     assert ["Your unit is U1" in call["prompt"] for call in calls()] == [True, False, False]
 
 
+def test_an_amended_unit_is_redone_and_no_other(repo):
+    second = UNIT | {"id": "U2", "proof": ["grep -q paged src/shop/export.py"]}
+    repo.seal(units=[UNIT, second], allow=["src/**"])
+    script(repo, FIX, {"src/shop/export.py": "paged"}, {"src/shop/export.py": "paged and sorted"})
+    repo.forge("run", "login", "--agent", "scripted", "--yes")
+    repo.forge("amend", "login", "--proof", "U2=grep -q sorted src/shop/export.py", "--why", "Sort too", "--yes")
+    assert "Parked" in repo.forge("run", "login", "--agent", "scripted", "--yes")
+    assert ["Your unit is U2" in call["prompt"] for call in calls()] == [False, True, True]
+
+
 def test_the_users_checkout_is_never_the_agents(working):
     script(working, FIX)
     assert "git switch -" in working.forge("run", "login", "--agent", "scripted", "--yes", code=2)

@@ -9,7 +9,7 @@ from gitforge.drafting.importers.spec import Importer, Requirement, Spec, Task
 _LABEL = r"(?:Requirements?|要件|需求|요구사항|Requisitos?)"
 # "Requirement 1: Lock", or "1. Lock"
 _HEADING = rf"^(?:{_LABEL} *(?P<labelled>\d+)|(?P<bare>\d+)\.(?!\d))\W*(?P<title>.*)"
-_CLAUSE = re.compile(r"(?:^| )([123])\.\d+\.? (\D.*?)(?= [123]\.\d+\.? [A-Z]{2}|$)")
+_CLAUSE = re.compile(r"(?:^| )([123])(?:\.\d+)+\.? (\D.*?)(?= [123](?:\.\d+)+\.? [A-Z]{2}|$)")
 _BOLD_LABEL = re.compile(r"^\*\*[^*]+\*\*:? *")  # such as "**User Story:**"
 _REFERENCE = re.compile(rf"[_*]*{_LABEL}[_*]*[:：]", re.IGNORECASE)  # such as "_Requirements: 1.1_"
 # "2.1-3.4" spans requirements 2 and 3; the number after the dot is an acceptance criterion.

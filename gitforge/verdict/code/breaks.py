@@ -76,6 +76,8 @@ def changed_parts(edit: Edit) -> Iterator[Break]:
     unbreakable = []
     for statement in sorted(_changed_statements(old, new, changes), key=_rank):
         broken = _of_statement(edit, new, statement)
+        if broken.way is Way.NONE and statement.part.node.type in new.syntax.functions.types:
+            continue  # it only gives a function its name
         if broken.way is Way.NONE or broken.is_rough:
             unbreakable.append(broken)
         else:

@@ -1,6 +1,6 @@
 import pytest
 
-from gitforge.verdict.code.breaks import breaks
+from gitforge.verdict.code.breaks import breaks, changed_parts
 from gitforge.verdict.code.edit import Edit
 
 
@@ -103,6 +103,11 @@ def test_a_hunk_with_no_statement_is_put_back(path, old, new, line):
 )
 def test_a_private_helper_that_goes_is_not_put_back(removed, is_put_back):
     assert bool(broken("a.py", f"A = 1\n{removed}", "A = 1\n")) == is_put_back
+
+
+def test_naming_a_function_is_no_statement_of_the_map():
+    edit = Edit("a.js", b"let a;\n", b"let a;\nexports.f = function () {\n  return 1;\n};\n")
+    assert [part.line for part in changed_parts(edit)] == [3]
 
 
 def test_a_long_value_is_broken_where_it_changed():
