@@ -78,7 +78,10 @@ def _fates_on(compared: Comparison, tests: list[Result], version: Version, files
     held = _run_held(compared, version, files)
     failing = [test for test in tests if _fails_as_it_was(test, held, files)]
     if any(held.state(test) is State.FAILED for test in failing):
-        again = _run_held(compared, version, files, repeat=1)
+        # A test may fail only after others have run, so one that passes in its own file gets the same run again.
+        again = _run_held(compared, version, files or files_of(failing), repeat=1)
+        if any(map(again.passes, failing)):
+            again = _run_held(compared, version, files, repeat=1)
         failing = [test for test in failing if not again.passes(test)]
     fates = {}
     for test in failing:
