@@ -75,8 +75,10 @@ def _prove_docs(on: Workbench, unit: Unit) -> Proof:
 
 
 def _belongs_to_the_docs(path: str) -> bool:
-    """Their pictures do too."""
-    return file_kinds.kind(path) == "doc" or file_kinds.DOC_FOLDER.match(path) is not None
+    """Their pictures do too, and their programs do not."""
+    if file_kinds.DOC_FOLDER.match(path):
+        return file_kinds.language(path) is None
+    return file_kinds.is_prose(path)
 
 
 def run_units(run: Run, on: Workbench, units: Sequence[Unit], reuse: bool = False) -> list[Proof]:

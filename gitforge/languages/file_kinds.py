@@ -90,6 +90,11 @@ def kind(path: str) -> Kind:
     return "doc" if rules.doc.search(lowered) else "other"
 
 
+def is_prose(path: str) -> bool:
+    """`docs/conf.py` belongs to the docs, but it is a program, and to read it is not to check it."""
+    return kind(path) == "doc" and language(path) is None
+
+
 def is_runnable_test(path: str) -> bool:
     """Whether a runner would take the file as a test, and not as a fixture or a helper."""
     rules = _rules()

@@ -83,4 +83,4 @@ def _admits_tests(researched: Document) -> bool:
 
 
 def _admits_only_docs(researched: Document) -> bool:
-    return all(file_kinds.kind(bounds.example(pattern)) == "doc" for pattern in research.allowed(researched))
+    return all(file_kinds.is_prose(bounds.example(pattern)) for pattern in research.allowed(researched))
