@@ -71,7 +71,7 @@ class Paths:
         candidates = []
         for extension in ("", ".md", ".rst", ".txt"):
             candidates += self.named(word + extension)
-        above = [path for path in candidates if path in self.files and _is_at_or_above(path, folder)]
+        above = [path for path in candidates if path in self.files and is_at_or_above(path, folder)]
         deepest_first = sorted(above, key=lambda path: -path.count("/"))
         return deepest_first[:1]
 
@@ -85,5 +85,5 @@ def _is_outside(path: str) -> bool:
     return path.startswith(("/", "~")) or ":/" in path or "site-packages" in path
 
 
-def _is_at_or_above(file: str, folder: str) -> bool:
+def is_at_or_above(file: str, folder: str) -> bool:
     return f"{folder}/".startswith(file.removesuffix(name_of(file)))

@@ -7,7 +7,7 @@ from gitforge.languages import file_kinds
 from gitforge.languages.known import ENTRY_STEMS, extension_of
 from gitforge.model import bounds
 from gitforge.model.facts import Facts
-from gitforge.model.paths import folder_of, name_of, stem_of
+from gitforge.model.paths import folder_of, is_at_or_above, name_of, stem_of
 
 MOST_HOMES = 5
 FEWEST_LISTED = 3
@@ -53,8 +53,7 @@ def indexes(source: str, facts: Facts) -> list[str]:
     siblings = _modules_in(home, facts)
     listing = []
     for path in facts.paths.files:
-        is_above = f"{home}/".startswith(path.removesuffix(name_of(path)))
-        if is_above and _may_be_an_index(path):
+        if is_at_or_above(path, home) and _may_be_an_index(path):
             listed = siblings.intersection(_WORD.findall(facts.text(path)))
             needed = 1 if folder_of(path) == home and stem_of(path) in ENTRY_STEMS else FEWEST_LISTED
             if len(listed) >= max(needed, len(siblings) / 2):

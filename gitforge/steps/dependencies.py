@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from gitforge.languages import file_kinds
 from gitforge.languages.known import LANGUAGES, any_of
 from gitforge.model.facts import Facts
-from gitforge.model.paths import folder_of, name_of
+from gitforge.model.paths import folder_of, is_at_or_above, name_of
 
 MOST_MANIFESTS = 8
 _MOST_READ = 200
@@ -68,7 +68,8 @@ def _declaring(name: str, facts: Facts) -> list[str]:
 
 def _nearest(path: str, facts: Facts) -> list[str]:
     """Those of the nearest folder above it that has any."""
-    above = [manifest for manifest in _manifests(facts) if _is_above(manifest, path.lstrip("/"))]
+    folder = folder_of(path.lstrip("/"))
+    above = [manifest for manifest in _manifests(facts) if is_at_or_above(manifest, folder)]
     depth = max((manifest.count("/") for manifest in above), default=0)
     return [manifest for manifest in above if manifest.count("/") == depth]
 
@@ -76,8 +77,5 @@ def _nearest(path: str, facts: Facts) -> list[str]:
 def _with_locks(manifests: Sequence[str], facts: Facts) -> list[str]:
     """A workspace has its lock file at its top."""
     locks = [path for path in facts.paths.files if _LOCK.fullmatch(name_of(path))] if manifests else []
-    return [*manifests, *(lock for lock in locks if any(_is_above(lock, manifest) for manifest in manifests))]
-
-
-def _is_above(file: str, path: str) -> bool:
-    return not folder_of(file) or path.startswith(f"{folder_of(file)}/")
+    folders = [folder_of(manifest) for manifest in manifests]
+    return [*manifests, *(lock for lock in locks if any(is_at_or_above(lock, folder) for folder in folders))]
