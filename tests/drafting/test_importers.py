@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from support import STRAY
 
-from gitforge.drafting.importers import IMPORTERS, adoption, mapping
+from gitforge.drafting.importers import IMPORTERS, adoption, leftovers, mapping
 from gitforge.drafting.importers.spec import Requirement, Spec, Task
 from gitforge.errors import ForgeError
 from gitforge.model.bounds import Bounds
@@ -246,3 +246,93 @@ def test_nothing_of_a_spec_is_lost_and_its_tasks_can_be_ticked(repo):
     assert "drop table" in repo.show(summary["scope"], "imported.md")
     assert [unit.get("manual") for unit in summary["units"]] == [None, None, None, "Verify the banner manually"]
     assert "specs/lock/tasks.md" in summary["allow"]
+
+
+def carried(spec):
+    return leftovers.as_section(leftovers.of(spec)).prose
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Lock",
+        "**Never on Sundays**",
+        "## Lock",
+        "Guests are exempt, although the account is locked after six failed attempts in a row",
+        "| a | b |\n|---|---|",
+    ],
+)
+def test_text_that_resembles_what_is_mapped_is_carried(tmp_path, text):
+    requirements = "### Requirement 1: Lock\n\n1. The account is locked after six failed attempts in a row\n"
+    spec = spec_of(tmp_path, {"requirements.md": requirements, "design.md": text})
+    assert text.lstrip("# ").replace("\n", "\n> ") in carried(spec)
+
+
+def test_what_is_mapped_is_not_carried_too(tmp_path):
+    assert carried(spec_of(tmp_path, KIRO)) == ""
+
+
+def test_the_headings_and_stray_lines_of_a_checklist_are_carried(tmp_path):
+    tasks = "## Before the release\n\n    - [ ] 1. Lock\n    ask the owner first\n"
+    spec = spec_of(tmp_path, KIRO | {"tasks.md": tasks})
+    assert "ask the owner first" in carried(spec)
+    assert leftovers.named(leftovers.of(spec)) == ["the rest of tasks.md is carried as text: Before the release"]
+
+
+def test_what_is_not_read_is_named(tmp_path):
+    spec = spec_of(tmp_path, KIRO | {"design.md": "<!-- a hint -->", "contracts/api.yaml": "", ".config": ""})
+    assert leftovers.unread(spec) == [
+        "HTML comments are left out: design.md",
+        "what is not Markdown is left where it is: contracts/api.yaml",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("items", "texts"),
+    [
+        ("- **FR-001**：六次失败后 锁定", ["六次失败后 锁定"]),
+        ("- **RF-001**: Bloquear", ["Bloquear"]),
+        ("- FR-1: One\n- FR-1: Two\n- FR-1: Three", ["One", "Two", "Three"]),
+        ("### User Story 1 - Lock\n\n**As an** admin I lock\n\n**Why**: risk", ["Lock: As an admin I lock"]),
+    ],
+)
+def test_a_spec_kit_requirement_keeps_its_words(tmp_path, items, texts):
+    spec = spec_of(tmp_path, {"spec.md": items})
+    assert [requirement.text for requirement in spec.requirements] == texts
+
+
+def test_a_translated_delta_keeps_the_names_of_its_scenarios(tmp_path):
+    delta = "### 需求：锁定\n\n#### 场景：第六次\n\n- 返回 429\n"
+    (lock,) = spec_of(tmp_path, {"proposal.md": "", "specs/auth/spec.md": delta}).requirements
+    assert (lock.text, lock.accept) == ("锁定", ["场景：第六次", "返回 429"])
+
+
+def test_numbered_chapters_are_no_requirements_beside_ids(tmp_path):
+    requirements = "## 1. Overview\n\nWords\n\n## 2. Needs\n\n### TR-1: Lock\n\n**Except**: guests\n"
+    spec = spec_of(tmp_path, {"requirements.md": requirements, "tasks.md": "- [ ] 1. Count\n  - Proves TR-1, UTF-8\n"})
+    assert [requirement.text for requirement in spec.requirements] == ["Lock: Except: guests"]
+    assert spec.tasks[0].covers == ["TR-1"]
+
+
+def test_a_remark_on_a_reference_stays_with_its_task(tmp_path):
+    (task,) = spec_of(tmp_path, KIRO | {"tasks.md": "- [ ] 1. Count\n  - _Requirements: 1.1, but not guests_\n"}).tasks
+    assert task.details == ["Requirements: 1.1, but not guests"]
+
+
+def test_a_bugfix_with_no_numbers_is_read_by_its_headings(tmp_path):
+    bugfix = "## Expected Behavior\n\nSix failures lock\n\n## Unchanged Behavior\n\n- One does not\n"
+    (mend,) = spec_of(tmp_path, {"bugfix.md": bugfix}).requirements
+    assert (mend.text, mend.accept) == ("Six failures lock", ["One does not"])
+
+
+def test_no_field_of_a_task_is_lost(tmp_path):
+    subtasks = [
+        {"id": 2, "title": "Mail the owner", "status": "cancelled"},
+        {"id": 3, "title": "Store", "testStrategy": "Restart it", "dependencies": [2]},
+    ]
+    tasks = [{"id": 1, "title": "Count", "priority": "high", "subtasks": subtasks}, {"id": 2, "title": "Lock"}]
+    spec = spec_of(tmp_path, {"tasks.json": json.dumps({"tasks": tasks})})
+    assert spec.tasks[0].details == ["Restart it"]
+    assert spec.tasks[0].needs == []
+    assert "priority: high" in carried(spec)
+    assert "Mail the owner" in carried(spec)

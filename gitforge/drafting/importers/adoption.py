@@ -34,7 +34,8 @@ def read(given: str, importers: Sequence[Importer]) -> Spec:
     if not spec.requirements:
         _require_each_task(spec)
     if place.is_dir() and spec.checklist is None:
-        spec.pages = sorted(file for file in place.rglob("*") if file.suffix.lower() == ".md" and file.is_file())
+        spec.folder = place
+        spec.files = sorted(file for file in place.rglob("*") if file.is_file())
         spec.checklist = pages.find(place, "tasks.md")
     spec.title = one_line(spec.title or place.name, MAX_TITLE)
     return spec
@@ -44,6 +45,7 @@ def open_scope(pipeline: Pipeline, spec: Spec, name: str | None, base: str | Non
     facts = Survey(pipeline.store.git, new_scope.base_commit(pipeline.store, base))
     carried = leftovers.of(spec)
     spec.unmapped += leftovers.named(carried)
+    spec.unmapped += leftovers.unread(spec)
     if carried:
         spec.summary.append(f"The rest of the spec is in this scope's {IMPORTED}, under “{leftovers.TITLE}”.")
     document = mapping.document(

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gitforge import markdown
-from gitforge.drafting.importers.spec import MAX_SPEC_BYTES, Task
+from gitforge.drafting.importers.spec import MAX_SPEC_BYTES, Block, Task
 from gitforge.files import read_file
 from gitforge.text import as_seen, one_line
 
@@ -29,20 +29,7 @@ _NUMBERED = re.compile(
 )
 _TASK_HEADING = re.compile(r"(?i)(task |T-?)\d")
 _BOX_IN_CODE = re.compile(r"^\s*[-*+] (\[.?\].*)", re.MULTILINE)
-
-
-class Block(NamedTuple):
-    headings: tuple[str, ...]  # the outermost first
-    text: str
-    depth: int  # 0 for a paragraph, 1 for a list item, 2 for one inside it, and so on
-    code: str = ""  # a fence has this, and no text
-
-    def under(self, pattern: str) -> re.Match[str] | None:
-        """The innermost heading above it that matches."""
-        for heading in reversed(self.headings):
-            if match := re.search(pattern, heading, re.IGNORECASE):
-                return match
-        return None
+BOLD_LABEL = re.compile(r"\*\*(?P<label>[^*]+)(?:[:：]\*\*|\*\* ?[:：]) *")  # such as "**User Story:**"
 
 
 class Box(NamedTuple):
@@ -66,11 +53,14 @@ def read_optional(folder: Path, name: str) -> list[Block]:
 
 
 def read(file: Path) -> list[Block]:
-    """A heading is a block with no text."""
-    tokens = markdown.blocks(markdown.without_comments(as_seen(read_file(file, MAX_SPEC_BYTES))))
-    blocks = []
+    tokens = markdown.blocks(markdown.without_comments(_source(file)))
+    blocks: list[Block] = []
     headings: dict[str, str] = {}  # by tag, from h1 to h6
     depth = 0
+
+    def add(written: str = "", depth: int = 0, code: str = "") -> None:
+        blocks.append(Block(file, len(blocks), tuple(headings.values()), written, depth, code))
+
     for index, token in enumerate(tokens):
         if token.type == "list_item_open":
             depth += 1
@@ -80,19 +70,40 @@ def read(file: Path) -> list[Block]:
             own_tag = tokens[index - 1].tag
             headings = {tag: text for tag, text in headings.items() if tag < own_tag}
             headings[own_tag] = one_line(token.content)
-            blocks.append(Block(tuple(headings.values()), "", 0))
-        elif token.type == "inline":
-            blocks.append(Block(tuple(headings.values()), one_line(token.content), depth))
-        elif token.type == "code_block" and (rows := _BOX_IN_CODE.findall(token.content)):
-            # A checklist that was indented too far is still a checklist.
-            blocks += [Block(tuple(headings.values()), one_line(row), depth + 1) for row in rows]
-        elif token.type in ("fence", "code_block") and token.content.strip():
-            blocks.append(Block(tuple(headings.values()), "", depth, token.content))
+            add()
+        elif token.type == "inline" and token.content:
+            add(token.content, depth)
+        elif token.type in ("fence", "code_block"):
+            code = token.content
+            if token.type == "code_block":
+                # A checklist that was indented too far is still a checklist.
+                for row in _BOX_IN_CODE.findall(code):
+                    add(row, depth + 1)
+                code = _BOX_IN_CODE.sub("", code)
+            if code.strip():
+                add(depth=depth, code=code)
     return blocks
 
 
-def texts(blocks: list[Block], heading: str) -> list[str]:
-    return [block.text for block in blocks if block.text and block.under(heading)]
+def has_comments(file: Path) -> bool:
+    source = _source(file)
+    return markdown.without_comments(source) != source
+
+
+def _source(file: Path) -> str:
+    return as_seen(read_file(file, MAX_SPEC_BYTES))
+
+
+def take_section(blocks: list[Block], heading: str, taken: set[Block]) -> list[str]:
+    """The texts under each heading that matches."""
+    texts = []
+    for block in blocks:
+        if block.text and block.under(heading):
+            texts.append(block.text)
+            taken.add(block)
+        elif block.is_heading and re.fullmatch(heading, block.headings[-1], re.IGNORECASE):
+            taken.add(block)
+    return texts
 
 
 def title(blocks: list[Block]) -> str:
@@ -103,7 +114,7 @@ def without_bold(text: str) -> str:
     return text.replace("**", "")
 
 
-def checklist(blocks: list[Block]) -> list[Box]:
+def checklist(blocks: list[Block], taken: set[Block]) -> list[Box]:
     """Each box, ticked or not, with the items below it as its details. A tick is no evidence, and is dropped.
 
     In a page with no box, the tasks are the headings that are numbered as tasks, or else the outermost items.
@@ -123,12 +134,12 @@ def checklist(blocks: list[Block]) -> list[Box]:
         else:
             current = None
         if current:
-            current.task.as_written.append(block.text)
+            taken.add(block)
     return boxes
 
 
 def _is_task_heading(block: Block) -> bool:
-    return not block.text and not block.code and _TASK_HEADING.match(block.headings[-1]) is not None
+    return block.is_heading and _TASK_HEADING.match(block.headings[-1]) is not None
 
 
 def _task_text(block: Block, has_boxes: bool, has_task_headings: bool) -> str:
@@ -141,12 +152,12 @@ def _task_text(block: Block, has_boxes: bool, has_task_headings: bool) -> str:
     return boxed["text"] if boxed else ""
 
 
-def _task(text: str, taken: set[str]) -> Task:
+def _task(text: str, sources: set[str]) -> Task:
     """A task under its own number or, failing that, its position."""
-    position = len(taken) + 1
+    position = len(sources) + 1
     numbered = _NUMBERED.fullmatch(text)
     task = Task(numbered["number"], numbered["title"]) if numbered else Task(f"task {position}", text)
-    if task.source in taken:
+    if task.source in sources:
         task.source += f" (again, {position})"
     return task
 

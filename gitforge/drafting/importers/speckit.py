@@ -5,18 +5,11 @@ from itertools import groupby
 from pathlib import Path
 
 from gitforge.drafting.importers import pages
-from gitforge.drafting.importers.spec import Importer, Requirement, Spec, Task
+from gitforge.drafting.importers.spec import Block, Importer, Requirement, Spec, Task
 
-_ID = r"(?:N?FR|SC)-\d+[a-z]?"  # a functional or non-functional requirement, or a success criterion
-_NUMBERED = re.compile(
-    rf"""
-    (?:\[.\][ ])?
-    (?P<id>{_ID})
-    [^:]{{0,60}}? :?   # a remark, as in "FR-001 (draft):"
-    [ ]+ (?P<text>.+)
-    """,
-    re.IGNORECASE | re.VERBOSE,
-)
+# A functional or non-functional requirement, or a success criterion. The last three are Spanish and Portuguese.
+_ID = r"(?<![A-Za-z])(?:N?FR|SC|RN?F|CE)-\d+(?:\.\d+)*[a-z]?"
+_NUMBERED = re.compile(rf"(?:\[.\] )?(?P<id>{_ID})\b[:：.]? *(?P<text>\S.*)", re.IGNORECASE)
 # In another language, a story is told by its number and its priority: "用户故事 1 - 登录 (优先级: P1)".
 _STORY_HEADING = (
     r"^(?:User Story |(?=.*[(（].*P\d)\D{1,30}?)(?P<number>\d+)\W*(?P<title>.*?)(?: ?[(（][^(（]*P\d.*| \(Priority.*)?$"
@@ -39,50 +32,53 @@ def load(folder: Path) -> Spec | None:
         return None
     blocks = pages.read(file)
     open_questions = [block.text for block in blocks if "NEEDS CLARIFICATION:" in block.text]
+    taken: set[Block] = set()
     return Spec(
         title=_TITLE_LABEL.sub("", pages.title(blocks)),
-        requirements=_requirements(blocks),
-        tasks=_tasks(pages.checklist(pages.read_optional(folder, "tasks.md"))),
-        summary=pages.texts(pages.read_optional(folder, "plan.md"), "^Summary"),
-        non_goals=pages.texts(blocks, _NON_GOALS),
+        requirements=_requirements(blocks, taken),
+        tasks=_tasks(pages.checklist(pages.read_optional(folder, "tasks.md"), taken)),
+        summary=pages.take_section(pages.read_optional(folder, "plan.md"), "^Summary", taken),
+        non_goals=pages.take_section(blocks, _NON_GOALS, taken),
+        taken=taken,
         unmapped=[f"still open in the spec: {text}" for text in open_questions],
     )
 
 
-def _requirements(blocks: list[pages.Block]) -> list[Requirement]:
+def _requirements(blocks: list[Block], taken: set[Block]) -> list[Requirement]:
     by_source: dict[str, Requirement] = {}
     listed = None  # the requirement that deeper items belong to
     for block in blocks:
         text = pages.without_bold(block.text)
         if block.code:
             continue
+        if block.depth <= 1:
+            listed = None
         if numbered := _NUMBERED.fullmatch(text):
             source = numbered["id"].upper()
-            if source in by_source:
+            while source in by_source:
                 source += "+"
             listed = by_source[source] = Requirement(source, numbered["text"])
-        elif listed and block.depth > 1:
+        elif listed:
             listed.accept.append(block.text)
         elif block.depth and block.under(_EDGE_CASES):
             edge_cases = by_source.setdefault("edge cases", Requirement("edge cases", "Handle the edge cases"))
             edge_cases.accept.append(text)
         elif heading := block.under(_STORY_HEADING):
             source = f"US{heading['number']}"
-            _extend_story(by_source.setdefault(source, Requirement(source, heading["title"] or heading[0])), block)
+            story = by_source.setdefault(source, Requirement(source, heading["title"] or heading[0]))
+            if block.depth:
+                story.accept.append(text)
+            elif text and not pages.BOLD_LABEL.match(block.text):  # a remark, such as "**Why this priority**: …"
+                story.text += f": {text}"
+            else:
+                continue
         elif block.depth == 1 and block.under("Requirements$") and not block.under("Entities"):
             source = f"item {len(by_source) + 1}"
             listed = by_source[source] = Requirement(source, text)
         else:
-            listed = None
+            continue
+        taken.add(block)
     return list(by_source.values())
-
-
-def _extend_story(story: Requirement, block: pages.Block) -> None:
-    is_remark = block.text.startswith("**")  # such as "**Why this priority**: …"
-    if block.depth:
-        story.accept.append(pages.without_bold(block.text))
-    elif block.text and not is_remark:
-        story.text += f": {block.text}"
 
 
 def _tasks(boxes: list[pages.Box]) -> list[Task]:

@@ -1,11 +1,12 @@
 """A Task Master tasks.json, plain or with tags."""
 
+import json
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from gitforge.drafting.importers.spec import MAX_SPEC_BYTES, Importer, Requirement, Spec, Task
+from gitforge.drafting.importers.spec import MAX_SPEC_BYTES, Block, Importer, Requirement, Spec, Task
 from gitforge.errors import ForgeError
 from gitforge.files import read_file
 from gitforge.model.seal import Source
@@ -15,6 +16,8 @@ _Id = Annotated[int | float | str, AfterValidator(lambda value: str(value).strip
 
 
 class _Entry(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
     id: _Id
     title: str = Field(min_length=1)
     description: str | None = None
@@ -42,7 +45,9 @@ def load(path: Path) -> Spec | None:
         return None
     tag = next(each for each in (_active_tag(file), "master", *by_tag) if each in by_tag)
     cancelled: list[str] = []
-    entries = _less_cancelled(_validated(by_tag.pop(tag), file.name), cancelled)
+    entries = _validated(by_tag.pop(tag), file.name)
+    unpaged = _unmapped_fields(file, entries)
+    entries = _less_cancelled(entries, cancelled)
 
     tasks = []
     unmapped = [f"the tasks of the tag {other}; a scope takes one tag, and this one took {tag}" for other in by_tag]
@@ -59,6 +64,7 @@ def load(path: Path) -> Spec | None:
         requirements=[_requirement(entry) for entry in entries],
         tasks=tasks,
         unmapped=unmapped,
+        unpaged=unpaged,
         checklist=file,
     )
 
@@ -69,15 +75,33 @@ def _active_tag(file: Path) -> str:
     return str(data.get("currentTag", "master"))
 
 
+def _unmapped_fields(file: Path, entries: list[_Entry], prefix: str = "") -> list[Block]:
+    """Such as a priority; and all of a cancelled task."""
+    blocks = []
+    for entry in entries:
+        source = prefix + entry.source.removeprefix(prefix)
+        is_cancelled = entry.status == "cancelled"
+        fields = entry.model_dump(by_alias=True) if is_cancelled else entry.model_extra or {}
+        for key, value in fields.items():
+            if value not in (None, "", []):
+                text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+                blocks.append(Block(file, 0, (f"task {source}",), f"{key}: {text}", depth=1))
+        if not is_cancelled:
+            blocks += _unmapped_fields(file, entry.subtasks or [], f"{source}.")
+    return blocks
+
+
 def _less_cancelled(entries: list[_Entry], cancelled: list[str], prefix: str = "") -> list[_Entry]:
     """Adds the sources of the others to `cancelled`."""
     kept = []
+    cancelled_siblings = {entry.source for entry in entries if entry.status == "cancelled"}
     for entry in entries:
         source = prefix + entry.source.removeprefix(prefix)
         if entry.status == "cancelled":
             cancelled.append(source)
         else:
             entry.subtasks = _less_cancelled(entry.subtasks or [], cancelled, f"{source}.")
+            entry.dependencies = [needed for needed in entry.needs if needed not in cancelled_siblings]
             kept.append(entry)
     return kept
 
@@ -120,7 +144,7 @@ def _after_subtasks(task: Task, subtasks: list[_Entry]) -> list[Task]:
         part = Task(
             sources[entry.source],
             entry.title,
-            _present(entry.description, entry.details),
+            _present(entry.description, entry.details, entry.strategy),
             covers=list(task.covers),
             needs=task.needs + [sources.get(needed, needed) for needed in entry.needs],
         )
