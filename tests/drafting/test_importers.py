@@ -336,3 +336,22 @@ def test_no_field_of_a_task_is_lost(tmp_path):
     assert spec.tasks[0].needs == []
     assert "priority: high" in carried(spec)
     assert "Mail the owner" in carried(spec)
+
+
+@pytest.mark.parametrize(
+    ("tasks", "expected"),
+    [
+        ("### 1. Count\n\nIn `a.py`\n\n- [ ] by account\n", [("Count", ["In `a.py`", "by account"])]),
+        ("### 1. Count\n\n- [ ] Store\n- [ ] Read\n", [("Store", []), ("Read", [])]),
+        ("### 1. Count\n\nIn `a.py`\n\n- [ ] 1.1 Store\n", [("Store", [])]),
+    ],
+)
+def test_boxes_after_a_numbered_description_are_its_criteria(tmp_path, tasks, expected):
+    spec = spec_of(tmp_path, KIRO | {"tasks.md": tasks})
+    assert [(task.title, task.details) for task in spec.tasks] == expected
+
+
+@pytest.mark.parametrize("title", ["Prueba manual del bloqueo", "Verificar el aviso manualmente", "수동 테스트"])
+def test_a_translated_manual_task(title):
+    (task,) = mapped(Task("1", title)).items("Tasks")
+    assert task.value("manual") == title

@@ -16,6 +16,7 @@ from gitforge.text import one_line
 _IS_MANUAL = re.compile(
     r"(?i)^\W*(manual(ly)?|by hand)\b|[\[(]manual[\])]|\bmanual (test|qa|verif|check|review|smoke|valid)"
     r"|\b(test|verify|check|confirm|validate)\b.* (manually|by hand|visually)\b|手动|手動"
+    r"|수동|\b(pruebas?|testes?|verificación|validación) manua|\b(probar|testar|verificar|validar)\b.* manualmente"
 )
 
 

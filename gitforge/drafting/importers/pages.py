@@ -31,6 +31,8 @@ _TASK_HEADING = re.compile(r"(?i)(task |T-?)\d")
 _BOX_IN_CODE = re.compile(r"^\s*[-*+] (\[.?\].*)", re.MULTILINE)
 BOLD_LABEL = re.compile(r"\*\*(?P<label>[^*]+)(?:[:：]\*\*|\*\* ?[:：]) *")  # such as "**User Story:**"
 
+Headings = tuple[str, ...]
+
 
 class Box(NamedTuple):
     """An entry of a checklist."""
@@ -117,20 +119,21 @@ def without_bold(text: str) -> str:
 def checklist(blocks: list[Block], taken: set[Block]) -> list[Box]:
     """Each box, ticked or not, with the items below it as its details. A tick is no evidence, and is dropped.
 
-    In a page with no box, the tasks are the headings that are numbered as tasks, or else the outermost items.
+    The tasks are the numbered headings instead, if the boxes are only their criteria. In a page with no box, they
+    are the headings that are numbered as tasks, or else the outermost items.
     """
-    has_boxes = any(block.depth and _BOX.fullmatch(block.text) for block in blocks)
-    has_task_headings = not has_boxes and any(_is_task_heading(block) for block in blocks)
+    boxed = [block for block in blocks if _box_text(block)]
+    task_headings = _described_headings(blocks, boxed) if boxed else _labelled_headings(blocks)
     boxes = []
     sources: set[str] = set()
     current = None
     for block in (each for each in blocks if not each.code):
-        if text := _task_text(block, has_boxes, has_task_headings):
+        if text := _task_text(block, bool(boxed), task_headings):
             current = Box(_task(text, sources), block)
             sources.add(current.task.source)
             boxes.append(current)
-        elif current and block.text and (has_task_headings or block.depth > current.block.depth):
-            current.task.details.append(block.text)
+        elif current and block.text and (task_headings or block.depth > current.block.depth):
+            current.task.details.append(_box_text(block) or block.text)
         else:
             current = None
         if current:
@@ -138,18 +141,40 @@ def checklist(blocks: list[Block], taken: set[Block]) -> list[Box]:
     return boxes
 
 
-def _is_task_heading(block: Block) -> bool:
-    return block.is_heading and _TASK_HEADING.match(block.headings[-1]) is not None
-
-
-def _task_text(block: Block, has_boxes: bool, has_task_headings: bool) -> str:
-    """Empty unless a task starts here."""
-    if has_task_headings:
-        return re.sub(r"(?i)^task ", "", block.headings[-1]) if _is_task_heading(block) else ""
-    if not has_boxes:
-        return block.text if block.depth == 1 else ""
+def _box_text(block: Block) -> str:
+    """Empty unless it is an item with a box."""
     boxed = _BOX.fullmatch(block.text) if block.depth else None
     return boxed["text"] if boxed else ""
+
+
+def _labelled_headings(blocks: list[Block]) -> set[Headings]:
+    return {block.headings for block in blocks if block.is_heading and _TASK_HEADING.match(block.headings[-1])}
+
+
+def _described_headings(blocks: list[Block], boxed: list[Block]) -> set[Headings]:
+    """The numbered headings, if every box has no number and follows a description under one of them."""
+    if any(_NUMBERED.fullmatch(_box_text(block)) for block in boxed):
+        return set()
+    described = set()
+    for heading, first in pairwise(blocks):
+        is_numbered = heading.is_heading and _NUMBERED.fullmatch(_without_task_label(heading.headings[-1]))
+        if is_numbered and first.text and not first.depth:
+            described.add(heading.headings)
+    return described if all(block.headings in described for block in boxed) else set()
+
+
+def _without_task_label(heading: str) -> str:
+    return re.sub(r"(?i)^task ", "", heading)
+
+
+def _task_text(block: Block, has_boxes: bool, task_headings: set[Headings]) -> str:
+    """Empty unless a task starts here."""
+    if task_headings:
+        starts_task = block.is_heading and block.headings in task_headings
+        return _without_task_label(block.headings[-1]) if starts_task else ""
+    if has_boxes:
+        return _box_text(block)
+    return block.text if block.depth == 1 else ""
 
 
 def _task(text: str, sources: set[str]) -> Task:
