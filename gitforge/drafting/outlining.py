@@ -5,6 +5,7 @@ is done. In a pasted report, only the opening asks for anything.
 """
 
 import re
+from itertools import groupby
 
 from gitforge import secrets
 from gitforge.drafting import prompt_blocks, sentences
@@ -28,12 +29,20 @@ _FORM_LABEL = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
-_REPORT_LABEL = re.compile("reproduc|actual|expected|describe the|environment", re.IGNORECASE)
+_REPORT_LABEL = re.compile(
+    "reproduc|actual|expected|describe the|environment|复现|重现|期望|预期|环境|再現|環境|재현", re.IGNORECASE
+)
 _TELLS_OF_THE_ISSUE = re.compile(
-    r"^(?!.*(reproduc|expect|version|environment|additional|alternative|existing))"
-    r".*(descri|summary|problem|bug|issue|feature|propos|solution|request|what is|happen)",
+    r"^(?!.*(reproduc|expect|version|environment|additional|alternative|existing|复现|重现|期望|预期|再現|재현))"
+    r".*(descri|summary|problem|bug|issue|feature|propos|solution|request|what is|happen"
+    r"|描述|问题|需求|問題|概要|설명)",
     re.IGNORECASE,
 )
+_FORM_RANK = "h3"  # of the labels that GitHub writes
+_NO_ANSWERS = ("no response", "none", "n/a", "na", "")
+_KIND_OF_ISSUE = r"(?:bug(?: report)?|feature(?: request)?|enhancement|request)"
+_TITLE_TAG = re.compile(rf"^\W*(?:\[{_KIND_OF_ISSUE}\]:?|{_KIND_OF_ISSUE}:) *", re.IGNORECASE)
+_LINK_OR_TAG = re.compile(r"\[[^\[\]]*\]\([^()]*\)|<summary>[^<]*|<[^<>]*>")
 _DEMANDS_LABEL = re.compile("requir|task|to.?do", re.IGNORECASE)
 
 
@@ -49,7 +58,14 @@ def clean(prompt: str) -> str:
 def draw(prompt: str) -> Outline:
     blocks = prompt_blocks.split(prompt)
     is_form = _is_form(blocks)
-    sorter = _Sorter(is_form or _is_report(blocks), is_form)
+    is_titled_form = not is_form and _is_titled_form(blocks)
+    if is_form:
+        blocks = _answered(blocks)
+    elif is_titled_form:
+        title_blocks = _issue_title(blocks[0])
+        blocks = title_blocks + _answered(blocks[1:])
+        is_form = not title_blocks
+    sorter = _Sorter(is_form or is_titled_form or _is_report(blocks), is_form)
     for index, block in enumerate(blocks):
         is_before_item = index + 1 < len(blocks) and blocks[index + 1].kind is Kind.ITEM
         sorter.add(
@@ -81,7 +97,63 @@ def _is_form(blocks: list[Block]) -> bool:
         return False
     labels = [block.text for block in blocks if block.kind is Kind.HEADING and block.rank == blocks[0].rank]
     is_label = blocks[0].rank not in ("", "h1") or blocks[0].text.endswith("?")
-    return is_label and len(labels) > 1 and any(_REPORT_LABEL.search(label) or label.endswith("?") for label in labels)
+    if not is_label or len(labels) < 2:
+        return False
+    if any(_REPORT_LABEL.search(label) or label.endswith("?") for label in labels):
+        return True
+    has_mark = any(block.kind is Kind.TICKED or block.text == "_No response_" for block in blocks)
+    return blocks[0].rank == _FORM_RANK and has_mark
+
+
+def _is_titled_form(blocks: list[Block]) -> bool:
+    """A plan may have questions for headings too, so it must be a report or have a form's rank."""
+    if not _is_form(blocks[1:]) or blocks[0].kind not in (Kind.HEADING, Kind.TEXT):
+        return False
+    return blocks[1].rank == _FORM_RANK or _is_report(blocks)
+
+
+def _issue_title(block: Block) -> list[Block]:
+    """Without a tag such as "[Bug]:". Empty if that is all it says."""
+    text = _TITLE_TAG.sub("", block.text)
+    if not text or _FORM_LABEL.fullmatch(text):
+        return []
+    return [block._replace(text=text)]
+
+
+def _answered(form: list[Block]) -> list[Block]:
+    """A form without its own boxes and empty answers. What is not prose stays, but can ask for nothing."""
+    kept: list[Block] = []
+    label = ""
+    for is_heading, group in groupby(form, lambda block: block.kind is Kind.HEADING):
+        blocks = list(group)
+        if is_heading:
+            label = blocks[-1].text
+            kept += blocks
+            continue
+        if _is_consent(label, blocks):
+            blocks = [block for block in blocks if block.kind not in (Kind.ITEM, Kind.TICKED)]
+        for block in blocks:
+            if block.kind is Kind.TEXT and block.text.strip("_*.- ").casefold() in _NO_ANSWERS:
+                continue
+            is_aside = block.kind is Kind.TEXT and not _is_prose(block.text)
+            kept.append(block._replace(kind=Kind.PICTURE) if is_aside else block)
+    return kept
+
+
+def _is_consent(label: str, answer: list[Block]) -> bool:
+    """Boxes that the form has its author tick, unlike a list of tasks of which some are done."""
+    items = [block for block in answer if block.kind in (Kind.ITEM, Kind.TICKED)]
+    lists_work = part_under(label) in (Part.EXPECTED, Part.EXCLUSIONS) or _DEMANDS_LABEL.search(label)
+    if lists_work:
+        return all(item.is_ticked for item in items) and any(item.kind is Kind.TICKED for item in items)
+    if _TELLS_OF_THE_ISSUE.search(label):
+        return all(item.is_ticked for item in items)
+    return any(item.is_ticked for item in items)
+
+
+def _is_prose(text: str) -> bool:
+    """Not a table, nor only links and HTML."""
+    return not text.startswith("|") and any(letter.isalnum() for letter in _LINK_OR_TAG.sub("", text))
 
 
 def _is_report(blocks: list[Block]) -> bool:
@@ -95,7 +167,8 @@ def _own_title(blocks: list[Block]) -> str | None:
     """The heading that the prompt starts with, if it says enough."""
     if not blocks:
         return None
-    kind, text, _rank = blocks[0]
+    kind = blocks[0].kind
+    text = blocks[0].text
     is_heading = kind is Kind.HEADING or (kind is Kind.TEXT and text.endswith(":"))
     if is_heading and len(text.split()) > 2 and not _FORM_LABEL.fullmatch(text):
         return text.rstrip(":")
@@ -153,14 +226,14 @@ class _Sorter:
         is_item = block.kind is Kind.ITEM
         in_opening = not self.demands and self._may_ask
         items_are_demands = self._section is Part.DEMANDS or (self._section is None and not self.is_report)
-        may_be_first_demand = in_opening and len(text.split()) > 3
+        may_be_first_demand = in_opening and sentences.says_enough(text)
         if self._section is Part.EXCLUSIONS:
             self.exclusions.append(sentences.tidy(text))
         elif is_item and items_are_demands:
             self._add_paragraph(text, in_opening=True, starts_with_demand=True)
         elif self._section is not Part.EXPECTED and not self._may_ask and not self.demands:
             self.background.append(Passage(f"- {text}" if is_item else text))
-            self.answers += [sentence for sentence in self._sift(text) if len(sentence.split()) > 3]
+            self.answers += [sentence for sentence in self._sift(text) if sentences.says_enough(sentence)]
         elif self._section is Part.BACKGROUND and not may_be_first_demand:
             self.background.append(Passage(f"- {text}" if is_item else text))
         elif introduces_list and not self.is_report:
@@ -178,6 +251,9 @@ class _Sorter:
             if len(sentence) > MAX_SENTENCE:
                 self.background.append(Passage(sentence, code=True))
                 sentence = f"{sentence[:200]}…"
+            if self.is_report and sentences.is_courtesy(sentence):
+                self.background.append(Passage(sentence))
+                continue
             exclusion, rest = sentences.separate_exclusion(sentence)
             if exclusion is not None:
                 self.exclusions.append(exclusion)

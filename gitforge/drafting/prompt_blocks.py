@@ -32,7 +32,8 @@ _BOX = re.compile(r"^\[.\] ")
 _TICKED_STATEMENT = re.compile(r"\[x\] I\b", re.IGNORECASE)
 # A line that ends without punctuation, before a capital, is a sentence of its own.
 _BREAK_BEFORE_CAPITAL = re.compile(r"(?<![,:(\n])\n(?=[A-Z][a-z'’]* )")
-_PICTURE = re.compile(r"!\[[^\]]*\]\([^)]*\)|<img [^>]*>|^https?://\S+$", re.MULTILINE)
+_IMAGE = r"!\[[^\]]*\]\([^)]*\)"
+_PICTURE = re.compile(rf"\[{_IMAGE}\]\([^)]*\)|{_IMAGE}|<img [^>]*>|^https?://\S+$", re.MULTILINE)
 
 
 class Kind(Enum):
@@ -41,13 +42,14 @@ class Kind(Enum):
     TICKED = auto()  # an item such as "[x] I have searched the issues"
     TEXT = auto()
     CODE = auto()
-    PICTURE = auto()  # or a bare link
+    PICTURE = auto()  # or anything else that is only shown, such as a bare link
 
 
 class Block(NamedTuple):
     kind: Kind
     text: str  # one line, unless it is code
     rank: str = ""  # a heading's tag, such as h3
+    is_ticked: bool = False
 
 
 def split(prompt: str) -> list[Block]:
@@ -80,7 +82,7 @@ def _inline_blocks(text: str, rank: str, opens_item: bool) -> list[Block]:
         return [Block(Kind.HEADING, one_line(text).strip("*: "), rank)]
     if opens_item:
         kind = Kind.TICKED if _TICKED_STATEMENT.match(text) else Kind.ITEM
-        return [Block(kind, _BOX.sub("", one_line(text)))]
+        return [Block(kind, _BOX.sub("", one_line(text)), is_ticked=text.lower().startswith("[x] "))]
     return [Block(Kind.TEXT, one_line(line)) for part in _BREAK_BEFORE_CAPITAL.split(text) for line in _apart(part)]
 
 

@@ -1,6 +1,7 @@
 """Splits text into sentences, and tells by their words which give an order, wish for something or exclude it."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 from gitforge.languages import mentions
@@ -27,6 +28,9 @@ _AFTER_A_NOUN = r"(?:is|are|was|fails|does)\b"  # "Export fails" is no order to 
 _ORDER = re.compile(rf"{_LEAD_IN}{_VERB} (?!{_AFTER_A_NOUN})", re.IGNORECASE)
 _WISH = re.compile(r"\b(should|shall|must|ought|needs? to|expect(ed|s)?|would like|we want|i want)\b", re.IGNORECASE)
 _PRONOUN = re.compile(r"(?:it|this|that|they|these|instead)\b", re.IGNORECASE)
+
+_COURTESY = re.compile(r"(?:hi|hey|hello|dear|good (?:morning|day)|(?P<thanks>thanks|thank you))\b", re.IGNORECASE)
+_MAX_GREETING_WORDS = 3
 
 _JOINT = _either("[,;] (?:and |then |also )*", " and (?:then |also )?")
 _BEFORE_NEXT_DEMAND = re.compile(rf"{_JOINT}(?={_ACTION} \S+ \S)")
@@ -103,6 +107,23 @@ def asks(sentence: str) -> bool:
 
 def refers_back(sentence: str) -> bool:
     return bool(_PRONOUN.match(sentence))
+
+
+def is_courtesy(sentence: str) -> bool:
+    """A greeting or thanks, with nothing else to say."""
+    opening = _COURTESY.match(sentence)
+    if opening is None:
+        return False
+    if opening["thanks"]:
+        return "," not in sentence and not has_wish(sentence)
+    words = [word for word in sentence.split() if not word.startswith("@")]
+    return len(words) <= _MAX_GREETING_WORDS
+
+
+def says_enough(text: str) -> bool:
+    """More than three words. In a script with wide letters, which may have no spaces, two letters count as a word."""
+    wide_letters = sum(letter.isalpha() and unicodedata.east_asian_width(letter) == "W" for letter in text)
+    return len(text.split()) + wide_letters // 2 > 3
 
 
 def states_proof(sentence: str) -> bool:

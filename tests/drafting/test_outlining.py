@@ -75,3 +75,45 @@ def test_a_heading_over_several_demands_is_only_the_title():
 def test_a_traceback_alone_asks_for_its_last_line():
     drawn = outlining.draw("Traceback (most recent call last):\n  ...\nKeyError: 'id'")
     assert drawn.demands == ("KeyError: 'id'",)
+
+
+SYMPTOM = "The cart forgets its items"
+VERSION = "\n\n### Version\n\n2.1\n\n### Logs\n\n_No response_"
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        f"### First things\n\n- [x] I looked around\n- [x] Fixing this helps all\n\n### Description\n\n{SYMPTOM}",
+        f"### Rules\n\n- [x] Do not edit the form\n- [ ] Send a patch\n\n### Description\n\n{SYMPTOM}{VERSION}",
+        f"### Description\n\nHello @ann and @bob\n\nThanks for the shop! {SYMPTOM}.{VERSION}",
+        f"### Description\n\n[![Open it](https://example.com/a.svg)](https://example.com)\n\n{SYMPTOM}{VERSION}",
+        f"### Description\n\n[my log of the run](https://example.com/a.log)\n\n{SYMPTOM}{VERSION}",
+        f"### Description\n\n<details><summary>A film of it</summary>\n\n{SYMPTOM}\n\n</details>{VERSION}",
+        f"### Description\n\n| System | Version |\n|---|---|\n| Linux | 6 |\n\n{SYMPTOM}{VERSION}",
+        f"### Is it a problem?\n\n_No response_\n\n### Summary\n\n{SYMPTOM}\n\n### Expected\n\nN/A",
+        f"# [Bug]: {SYMPTOM}\n\n### What happened?\n\nIt is empty.\n\n### Checks\n\n- [x] Read the manual",
+        f"# [Bug]\n\n### Description\n\n{SYMPTOM}{VERSION}",
+    ],
+)
+def test_only_what_the_author_of_a_form_says_is_read(form):
+    drawn = outlining.draw(form)
+    assert drawn.title == SYMPTOM
+    assert drawn.demands == (SYMPTOM,)
+    assert drawn.expected == ()
+    assert drawn.exclusions == ()
+
+
+def test_a_translated_form():
+    drawn = outlining.draw("### 运行环境\n\nLinux\n\n### 问题描述\n\n购物车会丢失商品")
+    assert drawn.demands == ("购物车会丢失商品",)
+
+
+def test_the_ticked_tasks_of_a_form_are_still_demands():
+    drawn = outlining.draw(f"### Tasks\n\n- [x] Store the cart\n- [ ] Load the cart{VERSION}")
+    assert drawn.demands == ("Store the cart", "Load the cart")
+
+
+def test_a_plan_with_questions_for_headings_is_no_form():
+    drawn = outlining.draw("# Keep the cart\n\n## What?\n\n- Store it\n- Load it\n\n## When?\n\nSoon.")
+    assert drawn.demands == ("Store it", "Load it")

@@ -10,7 +10,7 @@ from gitforge.drafting.prompt_blocks import Block, Kind
         ("## Steps:", [Block(Kind.HEADING, "Steps", "h2")]),
         ("**Expected**:", [Block(Kind.HEADING, "Expected")]),
         ("- [ ] one\n  wrapped", [Block(Kind.ITEM, "one wrapped")]),
-        ("- [X] I have searched", [Block(Kind.TICKED, "I have searched")]),
+        ("- [X] I have searched", [Block(Kind.TICKED, "I have searched", is_ticked=True)]),
         (
             "Fix login\nIt is slow,\nVery slow",
             [Block(Kind.TEXT, "Fix login"), Block(Kind.TEXT, "It is slow, Very slow")],
