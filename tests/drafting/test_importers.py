@@ -355,3 +355,8 @@ def test_boxes_after_a_numbered_description_are_its_criteria(tmp_path, tasks, ex
 def test_a_translated_manual_task(title):
     (task,) = mapped(Task("1", title)).items("Tasks")
     assert task.value("manual") == title
+
+
+def test_what_a_tag_says_of_itself_is_carried(tmp_path):
+    tagged = {"locks": {"tasks": TASKS, "metadata": {"description": "For the audit"}}}
+    assert "For the audit" in carried(spec_of(tmp_path, {"tasks.json": json.dumps(tagged)}))

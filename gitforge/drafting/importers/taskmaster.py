@@ -40,13 +40,14 @@ def load(path: Path) -> Spec | None:
     file = _find(path)
     if file is None:
         return None
-    by_tag = _tasks_by_tag(Source(file.name, read_file(file, MAX_SPEC_BYTES)).data())
+    data = Source(file.name, read_file(file, MAX_SPEC_BYTES)).data()
+    by_tag = _tasks_by_tag(data)
     if not by_tag:
         return None
     tag = next(each for each in (_active_tag(file), "master", *by_tag) if each in by_tag)
     cancelled: list[str] = []
     entries = _validated(by_tag.pop(tag), file.name)
-    unpaged = _unmapped_fields(file, entries)
+    unpaged = _as_blocks(file, "metadata", _metadata(data, tag)) + _unmapped_fields(file, entries)
     entries = _less_cancelled(entries, cancelled)
 
     tasks = []
@@ -75,6 +76,24 @@ def _active_tag(file: Path) -> str:
     return str(data.get("currentTag", "master"))
 
 
+def _metadata(data: dict[str, Any], tag: str) -> dict[str, Any]:
+    """All that stands beside the lists of tasks, in the file and in this tag."""
+    tags = _tasks_by_tag(data)
+    fields = {key: value for key, value in data.items() if key not in tags and key != "tasks"}
+    if tag:
+        fields |= {f"{tag}.{key}": value for key, value in data[tag].items() if key != "tasks"}
+    return fields
+
+
+def _as_blocks(file: Path, heading: str, fields: dict[str, Any]) -> list[Block]:
+    blocks: list[Block] = []
+    for key, value in fields.items():
+        if value not in (None, "", []):
+            text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            blocks.append(Block(file, len(blocks), (heading,), f"{key}: {text}", depth=1))
+    return blocks
+
+
 def _unmapped_fields(file: Path, entries: list[_Entry], prefix: str = "") -> list[Block]:
     """Such as a priority; and all of a cancelled task."""
     blocks = []
@@ -82,10 +101,7 @@ def _unmapped_fields(file: Path, entries: list[_Entry], prefix: str = "") -> lis
         source = prefix + entry.source.removeprefix(prefix)
         is_cancelled = entry.status == "cancelled"
         fields = entry.model_dump(by_alias=True) if is_cancelled else entry.model_extra or {}
-        for key, value in fields.items():
-            if value not in (None, "", []):
-                text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-                blocks.append(Block(file, 0, (f"task {source}",), f"{key}: {text}", depth=1))
+        blocks += _as_blocks(file, f"task {source}", fields)
         if not is_cancelled:
             blocks += _unmapped_fields(file, entry.subtasks or [], f"{source}.")
     return blocks
