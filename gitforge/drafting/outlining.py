@@ -77,6 +77,10 @@ def draw(prompt: str) -> Outline:
     demands = demands or tuple(filter(sentences.confines, exclusions))
     if is_form and not demands:
         demands = _tidied(sorter.expected or sorter.answers)[:1]
+    if is_form and not demands:
+        blocks = [block for block in blocks if block.kind is Kind.CODE]
+        if not blocks:
+            raise ForgeError("the form does not say what is wrong", "Put the issue's title on the first line.")
     if not demands and not exclusions:
         # Only code, such as a traceback: its last line says most.
         ending = blocks[-1].text if blocks else prompt
@@ -85,6 +89,8 @@ def draw(prompt: str) -> Outline:
     title = None if is_form else _own_title(blocks)
     if title is None:
         title = demands[0] if demands else ""
+    if is_form:
+        title = " ".join(word for word in title.split() if "://" not in word) or title
     # A heading that only sums up the demands below it is not one of them.
     if len(demands) > 1 and demands[0] == title and blocks[0].kind is Kind.HEADING and not sorter.is_report:
         demands = demands[1:]

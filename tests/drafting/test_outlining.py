@@ -2,6 +2,7 @@ import pytest
 from support import REPORT
 
 from gitforge.drafting import outlining
+from gitforge.errors import ForgeError
 from gitforge.model.outline import Passage
 
 
@@ -117,3 +118,18 @@ def test_the_ticked_tasks_of_a_form_are_still_demands():
 def test_a_plan_with_questions_for_headings_is_no_form():
     drawn = outlining.draw("# Keep the cart\n\n## What?\n\n- Store it\n- Load it\n\n## When?\n\nSoon.")
     assert drawn.demands == ("Store it", "Load it")
+
+
+def test_a_form_with_only_a_screenshot_is_refused():
+    with pytest.raises(ForgeError, match="does not say"):
+        outlining.draw("### Version\n\n2.1\n\n### Steps to reproduce\n\n![shot](https://example.com/a.png)")
+
+
+def test_a_form_with_only_a_log_asks_for_its_last_line():
+    drawn = outlining.draw(f"### What happened?\n\n```\nKeyError: 'id'\n```{VERSION}")
+    assert drawn.demands == ("KeyError: 'id'",)
+
+
+def test_a_forms_title_has_no_address():
+    drawn = outlining.draw(f"### Description\n\nThe cart at https://example.com/cart is empty{VERSION}")
+    assert drawn.title == "The cart at is empty"
