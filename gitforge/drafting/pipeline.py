@@ -86,6 +86,7 @@ class Pipeline:
                 check_output(step, scope.text(step.output) or "", context_for(step, scope, facts), hint)
             if last_run and step.data:
                 scope = self._with_goal_in_step(branch, step)
+                last_runs = staleness.last_runs(scope)  # that is the newest tip, with any other command's steps
         return scope
 
     def _with_goal_in_step(self, branch: Branch, step: Step) -> Snapshot:

@@ -90,9 +90,13 @@ def test_one_prompt_from_several_commands_at_once_is_one_scope(repo):
     assert repo.git("rev-list", "--count", "--branches=forge/*") == "8"
 
 
-def test_a_command_that_is_overtaken_repeats_no_step(repo):
+@pytest.mark.parametrize("stops", [["review"], ["prd", "review"], ["goal", "review"]])
+def test_a_command_that_is_overtaken_repeats_no_step(repo, stops):
+    remaining = list(stops)
+
     def overtake(_):
-        repo.forge(PROMPT)
+        if remaining:
+            repo.forge(PROMPT, "--until", remaining.pop(0))
 
     Pipeline(repo.store, progress=overtake).new(PROMPT)
     assert repo.git("rev-list", "--count", "--branches=forge/*") == "8"
