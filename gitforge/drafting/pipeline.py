@@ -85,8 +85,10 @@ class Pipeline:
                 hint = f"Mend it: git forge edit {scope.name} {step.output}"
                 check_output(step, scope.text(step.output) or "", context_for(step, scope, facts), hint)
             if last_run and step.data:
-                scope = self._with_goal_in_step(branch, step)
-                last_runs = staleness.last_runs(scope)  # that is the newest tip, with any other command's steps
+                newest = self._with_goal_in_step(branch, step)
+                if newest.tip != scope.tip:  # it may hold another command's steps too
+                    last_runs = staleness.last_runs(newest)
+                scope = newest
         return scope
 
     def _with_goal_in_step(self, branch: Branch, step: Step) -> Snapshot:
