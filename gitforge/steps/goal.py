@@ -1,5 +1,6 @@
 """Step 6: the trio. GOAL.md alone briefs an agent."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -16,6 +17,10 @@ MOST_LEADS = 5
 
 _SOURCES = (names.GRILL, names.RESEARCH, names.PROTOTYPE, names.PRD, names.ISSUES)
 _REQUIRED_UNIT_KEYS = ("id", "title", "covers")
+_LINE_WIDTH = 120
+_SPREAD_LIST = re.compile(
+    r'^(?P<key>\w+) = \[\n(?P<values>(?:    "[ -~]*",\n)+)\]', re.MULTILINE
+)  # as tomli_w writes it
 
 
 def draft(context: Context) -> Document:
@@ -24,7 +29,8 @@ def draft(context: Context) -> Document:
         prd.title or context.outline.title,
         Section(brief.REQUIREMENTS, without_keys(prd.items("Requirements"), "paths")),
         Section("Non-goals", without_keys(prd.items("Non-goals"), "paths")),
-        Section("Decisions", _decisions(context)),
+        Section("Decisions", _answered(context, "Decisions")),
+        Section("Assumptions", _answered(context, "Assumptions", grill.OPEN)),
         Section(brief.BOUNDS, prose=brief.bounds_sentence(limits.drawn(context))),
         Section("Where to start", _starts(context)),
         Section(brief.UNITS, brief.units(context.document(names.ISSUES).items("Units"), _units(context))),
@@ -33,9 +39,9 @@ def draft(context: Context) -> Document:
     )
 
 
-def _decisions(context: Context) -> tuple[Item, ...]:
+def _answered(context: Context, *sections: str) -> tuple[Item, ...]:
     """What shows that it is done is left out, since each requirement and unit says it."""
-    asked = context.document(names.GRILL).items("Decisions", "Assumptions", grill.OPEN)
+    asked = context.document(names.GRILL).items(*sections)
     return without_keys((question for question in asked if grill.about(question) is not About.DONE), "about")
 
 
@@ -110,7 +116,14 @@ def as_toml(data: Mapping[str, Any]) -> str:
     """Each row is a table of its own, so that edits to neighbouring rows merge."""
     arrays = [key for key in ("requirements", "checks", "units") if data.get(key)]
     text = tomli_w.dumps({key: value for key, value in data.items() if key not in arrays})
-    return text + "".join(f"\n[[{array}]]\n{tomli_w.dumps(row)}" for array in arrays for row in data[array])
+    text += "".join(f"\n[[{array}]]\n{tomli_w.dumps(row)}" for array in arrays for row in data[array])
+    return _SPREAD_LIST.sub(_on_one_line_if_short, text)
+
+
+def _on_one_line_if_short(spread: re.Match[str]) -> str:
+    values = [line.strip().removesuffix(",") for line in spread["values"].splitlines()]
+    line = f"{spread['key']} = [{', '.join(values)}]"
+    return line if len(line) <= _LINE_WIDTH else spread[0]
 
 
 # What must hold for the file
