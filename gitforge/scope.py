@@ -1,6 +1,7 @@
 """The Scope Gate: seals a goal, a contract and a plan under their run id."""
 
 import difflib
+import json
 import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -212,7 +213,7 @@ def _diff(key: str, sealed: object, given: object) -> str:
 
 
 def _lines(value: object) -> list[str]:
-    text = value if isinstance(value, str) else seal.pretty(value)
+    text = value if isinstance(value, str) else json.dumps(value, indent=2, sort_keys=True, ensure_ascii=False)
     return text.split("\n")
 
 

@@ -18,9 +18,10 @@ def _rule(case: Case) -> Ruling:
     if case.may_push:
         case.person.sees_change(case.run, case.work)
     if not _is_approved(case.run, case.work):
-        case.run = _park(case.run, case.work)
+        _require(case.run, case.work, "proven")
         case.parked = not _gets_approval(case)
     if case.parked:
+        case.run = _park(case.run, case.work)
         return Ruling(Standing.WAITING)
     if case.may_push:
         destination = _destination(case)
@@ -46,7 +47,6 @@ def _require(run: Run, work: Work, stage: str, **assumed: int) -> None:
 
 
 def _park(run: Run, work: Work) -> Run:
-    _require(run, work, "proven")
     path = run.evidence.tree_path(names.PARK_DRAWER, work.tree)
     record = {"tree": work.tree, "waits_for": "a person's approval"}
     return run.record(f"park: {work.tree[:12]} waits for approval", {path: record})
@@ -146,12 +146,10 @@ def _with_approval(run: Run, work: Work) -> str:
     """The scope's tip with the approval on top. No ref points at it until the remote has it."""
     if _is_approved(run, work):
         return run.scope.tip
-    approver = work.git.identity()
     drawer = f"{run.evidence.folder}/{names.APPROVALS_DRAWER}"
     records: Records = {
-        f"{drawer}/{names.REPORT_PAGE}": write_up.page(run, work, approver),
         f"{drawer}/{names.PULL_REQUEST}": write_up.pull_request(run, work),
-        _approval_path(run, work): {"passed": True, "tree": work.tree, "by": approver},
+        _approval_path(run, work): {"passed": True, "tree": work.tree, "by": work.git.identity()},
     }
     drafts = run.drafts(run.scope, f"publish: {work.tree[:12]} approved", records)
     return Branch(run.store, run.scope.name).commit(run.scope.tip, drafts)

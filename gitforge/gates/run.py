@@ -7,9 +7,8 @@ from typing import NamedTuple
 from gitforge import secrets
 from gitforge.errors import ForgeError, Refusal
 from gitforge.lifecycle import GateResult
-from gitforge.model import contract, names
+from gitforge.model import contract
 from gitforge.model.seal import pretty
-from gitforge.objects import Content
 from gitforge.store import approvals
 from gitforge.store.branch import Branch, Draft
 from gitforge.store.evidence import Evidence, Record
@@ -74,12 +73,7 @@ class Run(NamedTuple):
         texts = {path: value if isinstance(value, str) else pretty(value) for path, value in records.items()}
         if all(now.text(path) == secrets.redact(text) for path, text in texts.items()):
             return []
-        files: dict[str, Content] = dict(texts)
-        for drawer in names.DRAWERS:
-            folder = f"{self.evidence.folder}/{drawer}/"
-            if any(path.startswith(folder) for path in texts):
-                files[folder + names.KEEP] = None
-        files |= Evidence(now, self.id).logged(*(events or [subject]))
+        files = texts | Evidence(now, self.id).logged(*(events or [subject]))
         return [Draft(subject, files)]
 
     def record(self, subject: str, records: Records, events: Sequence[str] = ()) -> "Run":

@@ -28,7 +28,9 @@ def _evidence(run: Run, validated: Validated) -> dict[str, list[str]]:
 
 def _values(run: Run, work: Work | None, with_diff: bool = False) -> dict[str, object]:
     """What both templates are given."""
-    validated = reports.recorded(run, work.tree) if work else None
+    tree = work.tree if work else run.evidence.last_published
+    validated = reports.recorded(run, tree) if tree else None
+    approval = run.evidence.read(run.evidence.tree_path(names.APPROVALS_DRAWER, tree)) if tree else {}
     judgement = validated.judgement if validated else Judgement([])
     verdicts = {verdict.unit: verdict for verdict in validated.units} if validated else {}
     decision = council.recorded(run)
@@ -46,7 +48,8 @@ def _values(run: Run, work: Work | None, with_diff: bool = False) -> dict[str, o
         "stage": position.stage,
         "blockers": [failure.in_words for failure in blockers],
         "metrics": metrics,
-        "tree": work.tree if work else None,
+        "tree": tree,
+        "approver": approval.get("by"),
         "requirements": covering,
         "units": run.plan.in_order(),
         "problems": validated.problems if validated else [],
@@ -63,17 +66,10 @@ def _values(run: Run, work: Work | None, with_diff: bool = False) -> dict[str, o
     }
 
 
-def page(run: Run, work: Work | None, approver: str | None = None) -> str:
-    """`approver` is for the page that is written along with the approval itself.
-
-    That one goes to the scope's branch, which may travel without the work, so it holds no code.
-    """
-    values = _values(run, work, with_diff=approver is None)
-    if approver:
-        values["stage"] = "published"
-    elif work:
-        approver = run.evidence.read(run.evidence.tree_path(names.APPROVALS_DRAWER, work.tree)).get("by")
-    return templates.render(names.REPORT_PAGE, **values, graph=unit_graph.graph(run.plan), approver=approver)
+def page(run: Run, work: Work | None) -> str:
+    """Where the work is not to be found, the page tells what was published last, without its code."""
+    values = _values(run, work, with_diff=True)
+    return templates.render(names.REPORT_PAGE, **values, graph=unit_graph.graph(run.plan))
 
 
 def pull_request(run: Run, work: Work) -> str:

@@ -124,9 +124,20 @@ def run_id(values: Mapping[str, Any]) -> str:
     return "run-" + hashlib.sha256(canonical(values)).hexdigest()[:16]
 
 
-def pretty(value: object) -> str:
-    """JSON as it is stored on a scope's branch."""
-    return json.dumps(value, indent=2, sort_keys=True, ensure_ascii=False) + "\n"
+def pretty(value: Mapping[str, object]) -> str:
+    """JSON as it is stored on a scope's branch: a line for each key, and for each record in a list."""
+    lines = [f"  {_on_one_line(key)}: {_rows(value[key])}" for key in sorted(value)]
+    return "{\n" + ",\n".join(lines) + "\n}\n"
+
+
+def _rows(value: object) -> str:
+    if isinstance(value, list) and any(isinstance(each, dict) for each in value):
+        return "[\n" + ",\n".join(f"    {_on_one_line(each)}" for each in value) + "\n  ]"
+    return _on_one_line(value)
+
+
+def _on_one_line(value: object) -> str:
+    return json.dumps(value, sort_keys=True, ensure_ascii=False)
 
 
 def _git_hash(kind: bytes, data: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """What a run's drawers record about a tree, and the stage that follows from it."""
 
+import posixpath
 from typing import Any
 
 from gitforge.errors import ForgeError
@@ -74,6 +75,18 @@ class Evidence:
     def report(self, tree: str) -> Record:
         """What the Validator recorded."""
         return self.read(self.tree_path(names.REPORTS_DRAWER, tree))
+
+    @property
+    def last_published(self) -> str | None:
+        """The tree that a person approved last."""
+        drawer = f"{self.folder}/{names.APPROVALS_DRAWER}"
+        paths = [f"{drawer}/{name}" for name in self.scope.entries(drawer) if name.endswith(".json")]
+        if len(paths) > 1:
+            pathspecs = [f":(top){path}" for path in paths]
+            options = ("--format=", "--name-only", "--no-renames", "--no-relative", "--no-show-signature")
+            paths = self.scope.git.lines("log", *options, self.scope.tip, "--", *pathspecs)
+        approved = (path for path in paths if self.passed(path))
+        return next((posixpath.basename(path).removesuffix(".json") for path in approved), None)
 
     @property
     def council_blocks(self) -> bool:

@@ -18,7 +18,9 @@ def measure(scope: Snapshot, work: Work | None) -> Measured:
         metrics = {SEAL_CONFIRMED: 0}
         return Measured(LIFECYCLE.position(metrics), metrics)
     evidence = Evidence(scope)
-    if work is None or not work.commits:
+    if work is None:
+        metrics = evidence.metrics(evidence.last_published)
+    elif not work.commits:
         metrics = evidence.metrics(None)
     else:
         metrics = evidence.metrics(_tree_to_judge(evidence, work)) | work.metrics()

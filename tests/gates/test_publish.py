@@ -13,9 +13,27 @@ def test_publish_parks_until_that_tree_is_approved(working, origin):
     assert "auth.py` fails without the change" in text
     assert text.endswith("Forge-Scope: login\n")
     assert origin.git("rev-parse", "work/login", "forge/login") == working.git("rev-parse", "HEAD", "forge/login")
-    assert "approved by Tester" in origin.show("login", f"runs/{run}/course/report.html")
     working.commit("More", {"tests/x": ""})
     assert "Parked" in working.forge("publish", code=1)
+
+
+def test_the_last_published_tree_is_reported_where_the_work_is_gone(working, origin):
+    for number in range(3):
+        working.commit("Fix", FIX | {"tests/x": str(number)})
+        working.forge("publish", "--yes")
+    origin.git("branch", "-D", "work/login")
+    page = origin.clone("reader").forge("report", "login", "-o", "-")
+    assert f"tree <code>{working.git('rev-parse', 'HEAD^{tree}')[:12]}" in page
+    assert "approved by Tester" in page
+    assert "fails without the change" in page
+
+
+def test_the_log_of_a_published_fix_holds_no_page_and_no_parking(working):
+    working.commit("Fix", FIX)
+    working.forge("publish", "--yes")
+    subjects = working.git("log", "--format=%s", "forge/login").split("\n")
+    assert [subject.partition(":")[0] for subject in subjects[:3]] == ["publish", "validate", "seal"]
+    assert "<html" not in working.git("log", "-p", "forge/login")
 
 
 def test_the_work_and_the_scope_go_together_or_not_at_all(working, origin):
