@@ -3,8 +3,9 @@
 import time
 from typing import NamedTuple
 
-from gitforge.languages import file_kinds, runners
+from gitforge.languages import runners
 from gitforge.text import some
+from gitforge.verdict import old_settings
 from gitforge.verdict.bench import Bench
 from gitforge.verdict.budget import Budget
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
@@ -54,7 +55,7 @@ def _check(
 
 def _loosening(bench: Bench, patch: Patch, command: str) -> Finding | None:
     """A check that passes only under settings that the change has altered."""
-    settings = {path: change.old for path, change in patch.changes.items() if file_kinds.kind(path) == "config"}
+    settings = old_settings.of(patch)
     if not settings or len(settings) == len(patch.changes):
         return None
     held = _check(bench, patch.head.replacing(settings), command, "check, with the old settings")

@@ -1,5 +1,6 @@
 """Hand-backs of one small fix, judged with the real pytest."""
 
+import json
 import re
 
 import pytest
@@ -181,6 +182,19 @@ def test_a_check_cannot_be_loosened_unseen(empty):
         checks=(f"! grep -qf banned.cfg {PRICE}",),
     )
     assert kinds(judgement) == ["changed-test"]
+
+
+@pytest.mark.parametrize(
+    ("more", "found"), [({}, []), ({"description": "a shop"}, []), ({"banned": "eval"}, ["changed-test"])]
+)
+def test_a_new_dependency_is_no_loosened_setting(empty, more, found):
+    old = {"name": "shop", "banned": "or 0" if "banned" in more else "eval"}
+    new = old | {"dependencies": {"left-pad": "1"}} | more
+    is_declared = f"! grep -q item.or {PRICE} || grep -q left-pad package.json"
+    is_clean = f"! grep -q 'or 0' {PRICE} || ! grep -q 'or 0' package.json"
+    work = FIX | TEST | {"package.json": json.dumps(new)}
+    judgement = judged(empty, work, {"package.json": json.dumps(old)}, checks=(is_declared, is_clean), setup=("true",))
+    assert kinds(judgement) == found
 
 
 def test_a_refactoring_needs_no_new_test_but_some_code(empty):

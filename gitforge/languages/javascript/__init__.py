@@ -139,6 +139,7 @@ LANGUAGE = Language(
         lend=_lend,
         caches=("node_modules",),
         install=_install,
+        declared_in={"package.json": ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")},
     ),
     reports="gitforge.languages.javascript.reports",
     syntax="gitforge.languages.javascript.syntax",

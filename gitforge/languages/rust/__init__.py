@@ -73,7 +73,13 @@ LANGUAGE = Language(
     ),
     tests=Tests(first_command="cargo test", any_name=True, only_marked=True),
     commands=Commands(build_tools="cargo", options="--lib|--test|--workspace"),
-    dependencies=Dependencies(pointers=("CARGO_TARGET_DIR",), lend=_lend),
+    dependencies=Dependencies(
+        pointers=("CARGO_TARGET_DIR",),
+        lend=_lend,
+        declared_in={
+            "Cargo.toml": ("dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies")
+        },
+    ),
     reports="gitforge.languages.rust.reports",
     syntax="gitforge.languages.rust.syntax",
 )
