@@ -22,7 +22,7 @@ RESTRICTION = "What does “{}” keep from changing? Answer `never PATHS`, `onl
 
 
 def to_ask(context: Context) -> list[Question]:
-    unclear = restrictions.unclear(context)[:MOST_QUESTIONS]
+    unclear = restrictions.unclear(context)
     about_restrictions = [Question(RESTRICTION.format(one_line(text, 200)), "", About.RESTRICTION) for text in unclear]
     return [*_with_recommendations(context), *about_restrictions]
 

@@ -34,18 +34,18 @@ def read(clause: str, context: Context) -> Reading:
     """Of a clause that the outline has as an exclusion."""
     only = _ONLY.search(clause)
     subject = only["paths"] if only else clause
-    if _TURNS_ROUND.search(subject) and _has_a_path(subject, context):
+    if _TURNS_ROUND.search(subject):
         return Reading(is_clear=False)
-    patterns = [] if _TURNS_ROUND.search(subject) else exclusions.resolve(subject, context)
+    patterns = exclusions.resolve(subject, context)
     is_all_found = not _unknown_paths(subject, context)
     if only:
         return Reading(only=patterns, is_clear=is_all_found and bool(patterns))
-    return Reading(deny=patterns, is_clear=is_all_found and not _TURNS_ROUND.search(subject))
+    return Reading(deny=patterns, is_clear=is_all_found)
 
 
 def unclear(context: Context) -> list[str]:
     """The sentences that seem to restrict, and that do not bind. A spec's and a commit's are not orders to us."""
-    if names.IMPORTED in context.files or names.ADOPTED in context.files:
+    if names.IMPORTED in context.files:
         return []
     plan = context.outline
     sentences = [clause for clause in plan.exclusions if not read(clause, context).is_clear]
@@ -59,8 +59,10 @@ def _own_words(context: Context) -> Iterator[str]:
     texts = [*plan.demands, *plan.expected]
     if not any(passage.code or passage.text.endswith(":") for passage in plan.background):
         texts += [passage.text for passage in plan.background]
+    subjects = {commit.text for commit in context.document(names.ADOPTED).items("Commits")}
     for text in texts:
-        yield from filter(None, _END_OF_SENTENCE.split(text))
+        if text not in subjects:
+            yield from filter(None, _END_OF_SENTENCE.split(text))
 
 
 def _restricts_a_path(sentence: str, context: Context) -> bool:
@@ -71,10 +73,6 @@ def _restricts_a_path(sentence: str, context: Context) -> bool:
         if _RESTRICTS_WHAT_PRECEDES.search(" ".join(after.split()[: NEAR + 2])):
             return True
     return False
-
-
-def _has_a_path(text: str, context: Context) -> bool:
-    return bool(_known_paths(text, context) or _unknown_paths(text, context))
 
 
 def _known_paths(text: str, context: Context) -> list[str]:

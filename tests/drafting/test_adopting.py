@@ -54,3 +54,12 @@ def test_it_outlasts_a_rebase_and_its_bounds_hold(branch):
 def test_what_cannot_be_adopted(branch, script, cause):
     branch.sh(script)
     assert cause in branch.forge("adopt", code=2)
+
+
+def test_a_restriction_in_the_prompt_is_asked_about_and_one_in_a_subject_is_not(branch):
+    unclear = "src/shop/billing.py is frozen"
+    branch.git("commit", "-q", "--allow-empty", "-m", unclear)
+    branch.forge("adopt", "--no-input", "--name", "silent")
+    assert "keep from changing" not in branch.show("silent", "grill.md")
+    branch.forge("adopt", f"Limit logins while {unclear} for the audit", "--no-input", "--name", "asked", code=None)
+    assert "keep from changing" in branch.show("asked", "grill.md")

@@ -113,3 +113,9 @@ def test_a_restriction_of_a_path_is_never_lost(drafter):
 )  # fmt: skip
 def test_neither_a_forms_heading_nor_a_picture_is_the_demand(prompt, demand):
     assert outlining.draw(prompt).demands == (demand,)
+
+
+def test_every_unclear_restriction_is_asked_about(repo):
+    sentences = " ".join(f"Do not touch gone{number}/." for number in range(7))
+    repo.forge(f"A sixth failed login should get 429. {sentences}", "--name", "login", code=None)
+    assert repo.show("login", "grill.md").count("keep from changing") == 7
