@@ -77,7 +77,7 @@ def _prove_docs(on: Workbench, unit: Unit) -> Proof:
 def _belongs_to_the_docs(path: str) -> bool:
     """Their pictures do too, and their programs do not."""
     if file_kinds.DOC_FOLDER.match(path):
-        return file_kinds.language(path) is None
+        return not file_kinds.runs_or_installs(path)
     return file_kinds.is_prose(path)
 
 

@@ -28,6 +28,7 @@ _BINARY = r"\.(zip|gz|xz|bz2|jar|wasm|so|dll|exe|bin|mo|fits|np[yz]|nc|pkl)$"
 _GENERATED = r"\.(map|lock|po)$|[._]generated\."
 _SECRET = r"\.(pem|key|p12)$|^\.env(\..*)?$"
 _SETTINGS = r"\.(toml|ya?ml|jsonc?|ini|cfg|conf|xml|mk)$|^\.|^(makefile|dockerfile|justfile|codeowners)$"
+_RECIPE = r"(?i:makefile|dockerfile|justfile)"
 _DOC = r"\.(md|mdx|rst|adoc|txt|[1-8])$|^(readme|licen[cs]e|authors|changes|changelog|news)$"
 _HELPER = r"(^|/)_*(fixtures?|helpers?|utils?|support|mocks|testdata|data|setup|snapshots)\w*[/.]"
 
@@ -46,6 +47,8 @@ class _Rules:
         self.test = re.compile(any_of(each.tests for each in files))
         self.test_support = re.compile(any_of(each.test_support for each in files))
         self.settings = re.compile(any_of([_SETTINGS, *(each.settings for each in files)]))
+        listing = (pattern for each in files for pattern in (each.declaring, each.locking))
+        self.building = re.compile(any_of([_RECIPE, *listing]))
         self.doc = re.compile(_DOC)
         self.helper = re.compile(_HELPER)
 
@@ -92,7 +95,12 @@ def kind(path: str) -> Kind:
 
 def is_prose(path: str) -> bool:
     """`docs/conf.py` belongs to the docs, but it is a program, and to read it is not to check it."""
-    return kind(path) == "doc" and language(path) is None
+    return kind(path) == "doc" and not runs_or_installs(path)
+
+
+def runs_or_installs(path: str) -> bool:
+    """A program, a recipe for a build, or a list of dependencies."""
+    return language(path) is not None or _rules().building.fullmatch(name_of(path)) is not None
 
 
 def is_runnable_test(path: str) -> bool:

@@ -79,13 +79,14 @@ def test_docs_alone_need_no_sign_off_but_a_real_change(repo, origin):
     assert repo.json("publish", "--yes")["published"]
 
 
-def test_a_program_among_the_docs_does_not_pass_as_words(repo, origin):
-    repo.commit("Docs", {"docs/guide.md": "# Guide\n\nIt sels things.\n", "docs/conf.py": "project = 'shop'\n"})
+@pytest.mark.parametrize("path", ["docs/conf.py", "docs/package.json", "docs/Makefile", "docs/requirements.txt"])
+def test_a_program_among_the_docs_does_not_pass_as_words(repo, origin, path):
+    repo.commit("Docs", {"docs/guide.md": "# Guide\n\nIt sels things.\n", path: "# old\n"})
     repo.git("push", "origin", "main")
     repo.sh("git forge 'Fix the typo in docs/guide.md' --name typo && git forge run typo -y && git forge start typo")
     repo.forge("amend", "typo", "--allow", "docs/**", "--why", "other pages", "--yes")
-    repo.commit("Typo", {"docs/guide.md": "# Guide\n\nIt sells things.\n", "docs/conf.py": "raise SystemExit(1)\n"})
-    assert "for docs alone, but docs/conf.py changes" in repo.forge("publish", "--yes", code=1)
+    repo.commit("Typo", {"docs/guide.md": "# Guide\n\nIt sells things.\n", path: "# new\n"})
+    assert f"for docs alone, but {path} changes" in repo.forge("publish", "--yes", code=1)
 
 
 def test_a_request_for_a_program_among_the_docs_is_not_docs_alone(drafter, repo):
