@@ -126,8 +126,8 @@ class Dependencies(NamedTuple):
     caches: tuple[str, ...] = ()  # folders that running the code leaves, and that are never part of the work
     # Given one side of a change and the other: the commands that install what this side declares differently.
     install: Callable[[Tree, Tree], list[str]] | None = None
-    # By a manifest's name, the dotted keys under which it declares them. With none, it declares nothing else.
-    declared_in: Mapping[str, tuple[str, ...]] = {}
+    manifest: str = ""  # the name of the file that declares them
+    declared_under: tuple[str, ...] = ()  # its dotted keys for that; with none, it declares nothing else
 
 
 class Manifest(NamedTuple):

@@ -12,7 +12,7 @@ from gitforge.model.paths import name_of
 from gitforge.verdict.patch import Patch
 from gitforge.verdict.versions import Replacement
 
-_DECLARED_IN = {name: keys for language in LANGUAGES for name, keys in language.dependencies.declared_in.items()}
+_DECLARED_IN = {language.dependencies.manifest: language.dependencies.declared_under for language in LANGUAGES}
 
 
 def of(patch: Patch) -> dict[str, Replacement]:

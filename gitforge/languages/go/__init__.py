@@ -56,7 +56,7 @@ LANGUAGE = Language(
     ),
     tests=Tests(first_command="go test ./...", first="**/*_test.go", hooks=("TestMain",), can_build_hastily=True),
     commands=Commands(file_runners="go test", build_tools="go", options=r"-run|-race|-count=\d+"),
-    dependencies=Dependencies(pointers=("GOWORK",), lend=_lend, declared_in={"go.mod": ()}),
+    dependencies=Dependencies(pointers=("GOWORK",), lend=_lend, manifest="go.mod"),
     reports="gitforge.languages.go.reports",
     syntax="gitforge.languages.go.syntax",
 )

@@ -159,16 +159,15 @@ LANGUAGE = Language(
         lend=_lend,
         caches=("__pycache__", ".pytest_cache"),
         install=_install,
-        declared_in={
-            "pyproject.toml": (
-                "project.dependencies",
-                "project.optional-dependencies",
-                "dependency-groups",
-                "tool.poetry.dependencies",
-                "tool.poetry.group",
-                "tool.uv.sources",
-            )
-        },
+        manifest="pyproject.toml",
+        declared_under=(
+            "project.dependencies",
+            "project.optional-dependencies",
+            "dependency-groups",
+            "tool.poetry.dependencies",
+            "tool.poetry.group",
+            "tool.uv.sources",
+        ),
     ),
     reports="gitforge.languages.python.reports",
     syntax="gitforge.languages.python.syntax",

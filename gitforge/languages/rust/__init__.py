@@ -76,9 +76,8 @@ LANGUAGE = Language(
     dependencies=Dependencies(
         pointers=("CARGO_TARGET_DIR",),
         lend=_lend,
-        declared_in={
-            "Cargo.toml": ("dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies")
-        },
+        manifest="Cargo.toml",
+        declared_under=("dependencies", "dev-dependencies", "build-dependencies", "target", "workspace.dependencies"),
     ),
     reports="gitforge.languages.rust.reports",
     syntax="gitforge.languages.rust.syntax",
