@@ -3,7 +3,7 @@
 import tomllib
 
 import pytest
-from support import Repo
+from support import Repo, needs
 
 from gitforge.model.bounds import Bounds
 
@@ -106,3 +106,12 @@ def test_a_new_project_needs_its_tests_and_leaves_a_trunk(empty):
     empty.forge("publish", "--yes")
     assert remote.git("rev-parse", "main") == empty.git("rev-parse", "HEAD")
     assert empty.git("rev-parse", "main") == empty.git("rev-parse", "HEAD")
+
+
+@needs("go")
+def test_a_new_project_in_go_has_lost_no_old_test(empty):
+    empty.sh("git forge 'Build an adder in Go, with tests' --name add && git forge run add -y && git forge start add")
+    test = 'package add\nimport "testing"\nfunc TestAdd(t *testing.T) { if Add(1, 2) != 3 { t.Fail() } }\n'
+    code = "package add\nfunc Add(a, b int) int {\n\treturn a + b\n}\n"
+    empty.commit("Add", {"go.mod": "module add\n\ngo 1.19\n", "add.go": code, "add_test.go": test})
+    assert empty.json("validate")["findings"] == []

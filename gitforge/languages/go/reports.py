@@ -138,6 +138,8 @@ def _read(finished: Finished) -> list[Result] | None:
         heading, *lines = wrappers.recorded(report).split("\n")
         started_in = from_root(json_object(heading).get("folder", finished.root), finished.root)
         for import_path, package in sorted(_packages(lines).items()):
+            if import_path.endswith("..."):  # where there is no module, Go reports the pattern as a package
+                continue
             results += _results(package, sources.folder(import_path, started_in), sources, finished)
     return results
 
