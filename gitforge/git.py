@@ -146,6 +146,10 @@ class Git:
         common_dir, git_dir, object_format, prefix, top = answers[:5]
         return Layout(common_dir, git_dir, object_format, prefix.rstrip("/"), top or None)
 
+    @property
+    def is_writable(self) -> bool:
+        return os.access(self.layout.common_dir, os.W_OK)
+
     def local_path(self, *names: str) -> str:
         """A place for caches, logs and approvals, which never leave this clone."""
         return os.path.join(self.layout.common_dir, "forge", *names)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import pygit2
 from pygit2.enums import FileMode, Option
 
-from gitforge.errors import CHECK_THE_DISK, ForgeError
+from gitforge.errors import ForgeError, hint_for_failed_write
 from gitforge.git import TREE_MODE, Entry, Git
 
 Content = str | Entry | None
@@ -53,7 +53,8 @@ class Objects:
         try:
             yield
         except (pygit2.GitError, OSError) as error:
-            raise ForgeError(f"cannot write to {self.git.layout.common_dir}: {error}", CHECK_THE_DISK) from None
+            folder = self.git.layout.common_dir
+            raise ForgeError(f"cannot write to {folder}: {error}", hint_for_failed_write(folder)) from None
         finally:
             os.umask(usual_umask)
 

@@ -1,10 +1,11 @@
 """Users' text: reading it, and keeping it inert on a line or a terminal."""
 
+import errno
 import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from gitforge.errors import CHECK_THE_DISK, ForgeError
+from gitforge.errors import CHECK_THE_DISK, IN_A_SANDBOX, ForgeError
 
 MIB = 1 << 20
 MAX_FILE_BYTES = 16 * MIB
@@ -108,5 +109,6 @@ def explain(error: BaseException) -> tuple[str, int]:
     if isinstance(error, KeyboardInterrupt):
         return "interrupted\nWhat was committed is kept; run the command again to finish.", 130
     if isinstance(error, OSError):
-        return harmless(f"{error}\n{CHECK_THE_DISK}"), 2
+        hint = IN_A_SANDBOX if error.errno == errno.EROFS else CHECK_THE_DISK
+        return harmless(f"{error}\n{hint}"), 2
     return harmless(f"internal error: {error!r}\nPlease report it; GIT_FORGE_DEBUG=1 shows where."), 2

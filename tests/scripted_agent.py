@@ -1,4 +1,4 @@
-"""A stand-in for a coding agent, which does what a test has written down for it."""
+"""A user's own agent, which does what a test has written down for it."""
 
 import json
 import sys
@@ -11,13 +11,7 @@ prompt, home = sys.stdin.read(), Path.home()
 with open(home / "calls", "a") as calls:
     print(json.dumps({"prompt": prompt, "cwd": os.getcwd(), "argv": sys.argv[1:], "files": os.listdir()}), file=calls)
 if draft := re.search(r"The draft:\\n(.*)", prompt):
-    style = Path(sys.argv[0]).name
-    if style == "codex":
-        Path(sys.argv[sys.argv.index("--output-last-message") + 1]).write_text(draft[1])
-    print(json.dumps({
-        "claude": {"structured_output": json.loads(draft[1]), "usage": {"input_tokens": 7, "output_tokens": 2}},
-        "gemini": {"response": f"```json\\n{draft[1]}\\n```", "stats": {"models": {"m": {"tokens": {"prompt": 7, "candidates": 2}}}}},
-    }.get(style, json.loads(draft[1]))))
+    print(draft[1])
     sys.exit()
 turn, *later = json.loads((home / "turns").read_text())
 (home / "turns").write_text(json.dumps(later))
@@ -30,9 +24,9 @@ print("Done. All tests pass.")
 """
 
 
-def script(repo, *turns, name="scripted"):
+def script(repo, *turns):
     """An agent that returns each draft as it is, and writes these files, one set each time that it works."""
-    program = Path.home() / name
+    program = Path.home() / "scripted"
     program.write_text(f"#!{sys.executable}{AGENT}")
     program.chmod(0o755)
     (Path.home() / "turns").write_text(json.dumps(turns))

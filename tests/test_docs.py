@@ -14,6 +14,7 @@ from support import FIX, PROMPT, ROOT, STRAY, needs
 
 import gitforge
 from gitforge.cli import reference
+from gitforge.install import plugin
 from gitforge.lifecycle import METRICS
 from gitforge.model import seal
 
@@ -51,6 +52,10 @@ def test_the_reference_and_the_manual_are_current():
 @pytest.mark.parametrize("name", METRICS)
 def test_every_metric_is_documented(name):
     assert f"| `{name}` | {METRICS[name]} |" in page("gates.md")
+
+
+def test_the_plugin_is_current():
+    assert {path: (ROOT / path).read_text() for path in plugin.files()} == plugin.files(), "run scripts/reference"
 
 
 def test_every_setting_is_documented():

@@ -1,40 +1,39 @@
 """Claude Code."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
-from gitforge.agents.agent import Agent, EditGuard, Reply, as_text
+from gitforge.agents.agent import Agent, Hooks, Json, Reply, as_text
 
-_PRINT = "claude -p --safe-mode --setting-sources user --output-format json"
+_PRINT = "claude -p --safe-mode --setting-sources user --no-session-persistence --output-format json"
+_EDITS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 
 
-def _unwrap(printed: Mapping[str, Any]) -> Reply | None:
-    if printed.keys().isdisjoint({"structured_output", "result", "is_error", "usage"}):
+def _unwrap(printed: Sequence[Json]) -> Reply | None:
+    """With `verbose` it prints every message, and the result last."""
+    result = printed[-1]
+    is_ours = not result.keys().isdisjoint({"structured_output", "result", "is_error"})
+    if not is_ours:
         return None
-    usage = printed.get("usage", {})
+    usage = result.get("usage", {})
+    edits = [denial["tool_input"] for denial in result.get("permission_denials", ()) if denial["tool_name"] in _EDITS]
     return Reply(
-        as_text(printed.get("structured_output") or printed.get("result") or printed),
+        as_text(result.get("structured_output") or result.get("result") or result.get("errors") or ""),
         # Tokens that are read from its cache, or written to it, are counted apart.
         input_tokens=sum(tokens for kind, tokens in usage.items() if kind.endswith("input_tokens")),
         output_tokens=usage.get("output_tokens", 0),
-        failed=bool(printed.get("is_error")),
+        failed=bool(result.get("is_error")),
+        refused_edits=tuple(edit.get("file_path") or edit["notebook_path"] for edit in edits),
     )
-
-
-def _edited_file(call: Mapping[str, Any]) -> str | None:
-    arguments = call["tool_input"]
-    path: str | None = arguments.get("file_path") or arguments.get("notebook_path")
-    return path
 
 
 AGENT = Agent(
     "claude",
-    work_command=f"{_PRINT} --permission-mode acceptEdits",
+    work_command=f"{_PRINT} --permission-mode acceptEdits --allowedTools 'Bash(git proof *)' 'Bash(git forge ask *)'",
     ask_command=f"{_PRINT} --json-schema {{schema}}",
     unwrap=_unwrap,
     settings=(".claude", ".mcp.json"),
     instructions=("claude.md", "claude.local.md"),
     environment={"CLAUDE_CODE_DISABLE_ATTACHMENTS": "1"},
     skills_folder=".claude/skills",
-    edit_guard=EditGuard(".claude/settings.json", "PreToolUse", "Edit|Write|MultiEdit|NotebookEdit", _edited_file),
+    hooks=Hooks(".claude/settings.json", "|".join((*_EDITS, "Bash"))),
 )

@@ -1,157 +1,136 @@
 """Has a coding agent work through a run's units. Only accepted attempts reach the work branch, a commit each."""
 
-from typing import Any
+from collections import Counter
 
-from gitforge import markdown, secrets
-from gitforge.agents.attempts import Attempt, Judged, Result, judge
+from gitforge.agents import attempts, briefing, joining, unit_journal
+from gitforge.agents.attempts import Attempt, Judged, Result
+from gitforge.agents.crew import Crew
 from gitforge.agents.driver import AgentAuthor
 from gitforge.drafting.author import DEFAULT_ATTEMPTS
 from gitforge.errors import ForgeError, Refusal
 from gitforge.files import fill
-from gitforge.gates import links
+from gitforge.gates import asking, validator
 from gitforge.gates.run import Run
-from gitforge.gates.workbench import needs_before_work
-from gitforge.git import EMPTY_TREE
 from gitforge.model import names
 from gitforge.model.contract import Unit
-from gitforge.model.seal import Seal
 from gitforge.store import approvals
 from gitforge.store.binding import Bindings
 from gitforge.store.branch import refuse_checked_out, swap
-from gitforge.store.evidence import Record
-from gitforge.store.history import Commit
 from gitforge.store.work import Work
 from gitforge.store.work_branch import work_branch
-from gitforge.text import Progress, one_line, quiet
-from gitforge.verdict.checkout import throwaway
-
-MOST_PATCH_BYTES = 20_000
+from gitforge.text import Progress, quiet
 
 
-def build(run: Run, agent: AgentAuthor, progress: Progress = quiet) -> Run:
-    """Redoes no finished unit."""
+def build(run: Run, agent: AgentAuthor, progress: Progress = quiet, jobs: int = 1) -> Run:
+    """Redoes no finished unit. Up to `jobs` units that do not need each other run side by side."""
     git = run.store.git
     run.require_go()
     ref = f"refs/heads/{work_branch(run.store, run.scope)}"
-    finished = _finished_units(run, git.commit(ref))
     # Only a kill or Ctrl-C leaves the agent's name behind, for `--resume` to go on with.
     approvals.approve(git, run.id, agent.name)
     try:
-        for unit in run.plan.in_order():
-            if unit.id not in finished:
-                refuse_checked_out(git, ref)
-                run = _build_unit(run, unit, ref, agent, progress)
+        with Crew(agent, jobs, progress) as crew:
+            building = _Building(run, ref, agent.name, crew, progress)
+            building.do_units()
+            building.mend_what_was_joined()
     except ForgeError:
         approvals.approve(git, run.id)
         raise
     approvals.approve(git, run.id)
-    return run
+    return building.run
 
 
-def _finished_units(run: Run, tip: str | None) -> set[str]:
-    """A unit is finished once its commit is on the work branch, or the journal says that it needed none."""
-    commits = Work(Bindings(run.store), run.scope, tip).commits if tip else []
-    committed = {commit.trailer(names.UNIT_TRAILER) for commit in commits if not _is_outdated(run, commit)}
-    return {unit.id for unit in run.plan.units if unit.id in committed or (unit.manual and _was_accepted(run, unit))}
+class _Building:
+    """The one place that moves the work branch and writes to the scope."""
 
+    def __init__(self, run: Run, ref: str, agent: str, crew: Crew, progress: Progress) -> None:
+        self.run = run
+        self._git = run.store.git
+        self._ref = ref
+        self._tip = self._git.commit(ref)
+        self._agent = agent
+        self._crew = crew
+        self._progress = progress
+        self._most_attempts = self._git.number("forge.attempts", DEFAULT_ATTEMPTS)
 
-def _is_outdated(run: Run, commit: Commit) -> bool:
-    """Whether an amendment has since changed what its unit asks for."""
-    made_under = commit.trailer(names.RUN_TRAILER)
-    if made_under not in run.scope.runs:
-        return False
-    unit = commit.trailer(names.UNIT_TRAILER)
-    return _task(run.scope.seal(made_under), unit) != _task(run.evidence.seal, unit)
+    def do_units(self) -> None:
+        finished = unit_journal.finished_units(self.run, self._tip)
+        self._work_through([unit for unit in self.run.plan.in_order() if unit.id not in finished])
 
+    def mend_what_was_joined(self) -> None:
+        """Units that passed side by side may fail together. The one that came last then has to mend that."""
+        if self._tip is None:
+            return
+        work = Work(Bindings(self.run.store), self.run.scope, self._tip)
+        joined = [each.trailer(names.UNIT_TRAILER) for each in work.commits if each.trailer(names.JOINED_TRAILER)]
+        units = {unit.id: unit for unit in self.run.plan.units}
+        if not joined or joined[-1] not in units:
+            return
+        self.run, validated = validator.current(self.run, work, self._progress)
+        if failure := attempts.failure_in(validated):
+            unit = units[joined[-1]]
+            self._progress(f"joined: {failure.reason}")
+            told = fill("prompts/joined.md", reason=f"{failure.reason}\n{failure.details}")
+            briefing.keep_feedback(self.run, unit, told)
+            self._work_through([unit], is_for_all=True)
 
-def _task(seal: Seal, unit_id: str | None) -> object:
-    """A unit's order and paths say nothing of what it is to do."""
-    unit: dict[str, Any] = next((each for each in seal.plan["units"] if each["id"] == unit_id), {})
-    requirements = [each["text"] for each in seal.contract["requirements"] if each["id"] in unit.get("covers", ())]
-    return requirements, [unit.get(key) for key in ("title", "proof", "manual", "behaviour")]
+    def _work_through(self, waiting: list[Unit], is_for_all: bool = False) -> None:
+        """Once one unit cannot go on, nothing new starts, and what is running is still seen to its end."""
+        unfinished = {unit.id for unit in waiting}
+        failures: Counter[str] = Counter()
+        stops: list[ForgeError] = []
+        while True:
+            for unit in [unit for unit in waiting if unfinished.isdisjoint(unit.needs)]:
+                if self._crew.has_room and not stops:
+                    refuse_checked_out(self._git, self._ref)
+                    self._crew.start(self.run, unit, self._tip, is_for_all)
+                    waiting.remove(unit)
+            if not self._crew.is_busy:
+                break
+            try:
+                attempt, judged = self._crew.next_finished()
+                if self._settle(attempt, judged, failures):
+                    unfinished.remove(attempt.unit.id)
+                else:
+                    waiting.insert(0, attempt.unit)
+            except ForgeError as error:
+                stops.append(error)
+        if stops:
+            raise stops[0]
 
-
-def _journal_folder(run: Run, unit: Unit) -> str:
-    return f"{run.evidence.folder}/{names.ATTEMPTS_DRAWER}/{unit.id}"
-
-
-def _was_accepted(run: Run, unit: Unit) -> bool:
-    folder = _journal_folder(run, unit)
-    entries = (run.evidence.read(f"{folder}/{name}") for name in run.scope.entries(folder))
-    return any(entry.get("outcome") == Result.ACCEPTED for entry in entries)
-
-
-def _build_unit(run: Run, unit: Unit, ref: str, agent: AgentAuthor, progress: Progress) -> Run:
-    git = run.store.git
-    most_attempts = git.number("forge.attempts", DEFAULT_ATTEMPTS)
-    needs = needs_before_work(run)._replace(lend=())  # an agent never gets what the policy lends
-    feedback = ""
-    for _ in range(most_attempts):
-        tip = git.commit(ref)
-        with throwaway(git, tip or "", needs, f"{run.id}/{unit.id}", progress) as checkout:
-            tree = agent.work(checkout, _prompt(run, unit, feedback))
-        attempt = Attempt(unit, agent.name, tip, tree)
-        judged = judge(run, attempt, progress)
+    def _settle(self, attempt: Attempt, judged: Judged, failures: Counter[str]) -> bool:
+        """Lands and records an attempt. False if its unit is to be tried again."""
+        unit = attempt.unit
+        judged = joining.on_top(self.run, attempt, judged, self._tip)
         if judged.commit:
-            refuse_checked_out(git, ref)
-            if not swap(git, ref, judged.commit, tip):
-                raise ForgeError("the work branch moved during the attempt", f"Go on: git forge run --resume {run.id}")
-        run = _journal(run, attempt, judged)
-        progress(f"{unit.id}: {judged.result} {judged.reason}")
-        if judged.result is Result.ACCEPTED:
-            return run
-        feedback = _feedback(run, attempt, judged)
-    raise Refusal(
-        f"{agent.name} did not finish {unit.id} in {most_attempts} attempts; last: {judged.result}, {judged.reason}",
-        f"Finished units are kept. Try again: git forge run --resume {run.id} --agent {agent.name}",
-    )
+            self._move_to(judged.commit)
+        self.run = unit_journal.record(self.run, attempt, judged)
+        self._progress(f"{unit.id}: {judged.result} {judged.reason}")
+        if judged.result in (Result.ACCEPTED, Result.UNCHANGED):
+            briefing.forget_feedback(self.run, unit)
+            return True
+        briefing.keep_feedback(self.run, unit, briefing.feedback_on(self.run, attempt, judged))
+        name = self.run.scope.name
+        go_on = f"git forge run {name} --agent {self._agent}"
+        if attempt.ask:
+            asking.ask(self.run.store, self.run.scope, attempt.ask.why, attempt.ask.allow)
+            answer = f"git forge amend {name}" if attempt.ask.allow else f"git forge status {name}"
+            raise Refusal(
+                f"{self._agent} asks, in {unit.id}: {attempt.ask.why}",
+                f"Finished units are kept. Answer it: {answer}\nThen go on: {go_on}",
+            )
+        if judged.result is not Result.CONFLICT:  # that is another unit's progress, and no fault of this one
+            failures[unit.id] += 1
+        if failures[unit.id] >= self._most_attempts:
+            last = f"{judged.result}, {judged.reason}"
+            raise Refusal(
+                f"{self._agent} did not finish {unit.id} in {self._most_attempts} attempts; last: {last}",
+                f"Finished units are kept. Try again: {go_on}",
+            )
+        return False
 
-
-def _prompt(run: Run, unit: Unit, feedback: str) -> str:
-    seal = run.evidence.seal
-    return fill(
-        "prompts/unit.md",
-        unit=unit.id,
-        title=unit.title,
-        proof=_how_it_is_judged(unit),
-        allow=markdown.span_list(seal.bounds.allow),
-        create=markdown.span_list(seal.bounds.create) or "none",
-        deny=markdown.span_list(seal.bounds.deny) or "nothing",
-        goal=markdown.fenced(seal.goal),
-        feedback=feedback,
-    )
-
-
-def _how_it_is_judged(unit: Unit) -> str:
-    if unit.manual:
-        return f"A person will check: {unit.manual}"
-    if unit.behaviour == "docs":
-        return "Change only docs."
-    proof = f"Its proof: {markdown.span_list(unit.proof)}."
-    if unit.behaviour == "same":
-        return proof
-    return f"{proof} Write a test that fails without your change. Every old test must still pass as it is."
-
-
-def _feedback(run: Run, attempt: Attempt, judged: Judged) -> str:
-    diff = run.store.git.call("diff-tree", "-p", attempt.start or EMPTY_TREE, attempt.tree).stdout
-    patch = diff[:MOST_PATCH_BYTES].decode(errors="replace")
-    return fill("prompts/feedback.md", reason=f"{judged.reason}\n{judged.details}", patch=markdown.fenced(patch))
-
-
-def _journal(run: Run, attempt: Attempt, judged: Judged) -> Run:
-    folder = _journal_folder(run, attempt.unit)
-    number = len(run.scope.entries(folder)) + 1
-    entry = {
-        "unit": attempt.unit.id,
-        "attempt": number,
-        "agent": attempt.agent,
-        "outcome": judged.result,
-        "reason": one_line(secrets.redact(judged.reason), 300),
-    }
-    path = f"{folder}/{number:03}-{attempt.tree[:12]}.json"
-    records: dict[str, Record] = {path: entry}
-    if judged.shown and len(attempt.unit.covers) == 1:
-        (requirement,) = attempt.unit.covers
-        records |= links.record(run, requirement, [*links.of(run, requirement), *judged.shown])
-    return run.record(f"build: {attempt.unit.id} attempt {number} {judged.result}", records)
+    def _move_to(self, commit: str) -> None:
+        refuse_checked_out(self._git, self._ref)
+        if not swap(self._git, self._ref, commit, self._tip):
+            raise ForgeError("the work branch moved during the attempt", f"Go on: git forge run --resume {self.run.id}")
+        self._tip = commit

@@ -34,6 +34,7 @@ class _Question(NamedTuple):
     policy: Policy
     is_same: bool
     budget: int | None
+    maps: bool
 
 
 def audit(
@@ -44,6 +45,7 @@ def audit(
     budget: int | None = None,
     fresh: bool = False,
     html: str | None = None,
+    maps: bool = True,
     progress: Progress = quiet,
 ) -> Audit:
     """docs/library.md describes the arguments."""
@@ -54,7 +56,7 @@ def audit(
         git = files.git
         paths = _changed_paths(git, about.base, files.commit)
         policy = policies.for_range(store.git, Trunks(store).refs, about.base, about.tip)
-        question = _Question(git, about.base, files.commit, paths, policy, same, budget_for(git, budget))
+        question = _Question(git, about.base, files.commit, paths, policy, same, budget_for(git, budget), maps)
         judgement, is_repeated = _answer(question, reuse.surroundings(store.git, policy), fresh, progress)
         result = Audit(
             passed=judgement.verdict is Verdict.PASS,
@@ -103,7 +105,7 @@ def _answer(question: _Question, surroundings: object, fresh: bool, progress: Pr
     if not question.paths:
         return Judgement([]), False
     git = question.git
-    key = (question.base, git.tree_of(question.head), question.is_same, question.budget, surroundings)
+    key = (question.base, git.tree_of(question.head), question.is_same, question.budget, question.maps, surroundings)
     shelf = Shelf(git, Judgement, key)
     if not fresh and (earlier := shelf.take()):
         return earlier, True
@@ -124,7 +126,9 @@ def _judge(question: _Question, surroundings: object, unread: set[str], fresh: b
     shelf = Shelf(git, Trials, (question.base, surroundings))
     earlier = None if fresh else shelf.take()
     memory = Memory(git, earlier or Trials(), unread)
-    request = engine.Request("same" if question.is_same else "new", budget=question.budget, maps=True, is_audit=True)
+    request = engine.Request(
+        "same" if question.is_same else "new", budget=question.budget, maps=question.maps, is_audit=True
+    )
     judgement = engine.judge_commits(git, question.base, question.head, request, question.policy, progress, memory)
     shelf.put(memory.used)
     return judgement

@@ -4,7 +4,7 @@ import contextlib
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -34,8 +34,8 @@ class Snapshot(NamedTuple):
 
 
 @contextlib.contextmanager
-def snapshot(git: Git, tip: str) -> Iterator[Snapshot]:
-    """Ignored files are left out, and so is an audit's own output."""
+def snapshot(git: Git, tip: str, left_out: Collection[str] = ()) -> Iterator[Snapshot]:
+    """Ignored files are left out too, and so is an audit's own output."""
     if git.text("ls-files", "--unmerged"):
         raise ForgeError(
             "a merge or a rebase has left conflicts", "Resolve them and git add the files, or give a range."
@@ -50,10 +50,14 @@ def snapshot(git: Git, tip: str) -> Iterator[Snapshot]:
             shutil.copy2(git.text("rev-parse", "--path-format=absolute", "--git-path", "index"), index)
         writing = Git(git.cwd, reading.env | _FIXED | {"GIT_INDEX_FILE": str(index)})
         changed = writing.fields("ls-files", "-z", "--modified", "--deleted")
-        paths = "".join(f"{path}\0" for path in (*changed, *_new_files(git)))
+        paths = "".join(f"{path}\0" for path in (*changed, *_new_files(git, left_out)))
         writing.text(
             *_PLAIN_INDEX, "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=to_bytes(paths)
         )
+        if left_out:
+            listed = to_bytes("".join(f"{path}\0" for path in left_out))
+            reset = ("--literal-pathspecs", "reset", "-q", "--pathspec-from-file=-", "--pathspec-file-nul", tip)
+            writing.text(*_PLAIN_INDEX, *reset, stdin=listed)
         tree = writing.text(*_PLAIN_INDEX, "write-tree")
         differing = reading.fields("diff-tree", "-r", "-z", "--name-only", tip, tree)
         if not differing:
@@ -63,11 +67,11 @@ def snapshot(git: Git, tip: str) -> Iterator[Snapshot]:
         yield Snapshot(reading, writing.text("commit-tree", *parents, "-m", "Uncommitted work", tree), differing)
 
 
-def _new_files(git: Git) -> list[str]:
+def _new_files(git: Git, left_out: Collection[str]) -> list[str]:
     """Git lists a repository inside this one as a folder."""
     excluded = (f"--exclude={name}" for name in sorted(_NEVER_WORK))
     listed = git.fields("ls-files", "-z", "--others", "--exclude-standard", *excluded)
-    files = {path: Path(git.cwd or "", path) for path in listed if not path.endswith("/")}
+    files = {path: Path(git.cwd or "", path) for path in listed if not path.endswith("/") and path not in left_out}
     sizes = {path: file.lstat().st_size for path, file in files.items() if not _is_our_output(file)}
     if sum(sizes.values()) > MOST_NEW_BYTES:
         largest = some(sorted(sizes, key=sizes.__getitem__, reverse=True), 3)

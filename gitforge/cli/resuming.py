@@ -11,11 +11,11 @@ from gitforge.store.snapshot import Snapshot
 from gitforge.store.work import find_work
 
 
-def go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: str | None, yes: bool) -> int:
+def go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: str | None, jobs: int, yes: bool) -> int:
     run = proving.offer_run(store, terminal, scope, yes)
     if agent:
         worker = AgentAuthor(store.git, agent, terminal.progress)
-        run = loop.build(run, worker, terminal.progress)
+        run = loop.build(run, worker, terminal.progress, jobs)
         if worker.tokens:
             terminal.row("Used", str(worker.tokens))
     work = find_work(Bindings(store), run.scope)

@@ -1,5 +1,6 @@
 """A model as author, through pydantic-ai."""
 
+import asyncio
 from typing import TYPE_CHECKING, Any
 
 from gitforge import secrets
@@ -19,10 +20,11 @@ class ModelAuthor(Author):
     def __init__(self, git: Git, name: str, progress: Progress) -> None:
         super().__init__(git, name, progress)
         self._model = _model_named(name)
+        self._runner = asyncio.Runner()  # the model's connections belong to one loop
 
     def complete(self, prompt: str, schema: dict[str, Any], base: str) -> str:
         # A direct request, since pydantic-ai's Agent may also ask its makers' server for the newest version.
-        from pydantic_ai.direct import model_request_sync
+        from pydantic_ai.direct import model_request
         from pydantic_ai.exceptions import AgentRunError, UserError
         from pydantic_ai.messages import ModelRequest
         from pydantic_ai.models import ModelRequestParameters
@@ -32,21 +34,26 @@ class ModelAuthor(Author):
         if self._model.profile.get("supports_json_schema_output"):
             answer = OutputObjectDefinition(schema, "answer", strict=True)
             parameters = ModelRequestParameters(output_mode="native", output_object=answer)
+        seconds = self.git.number("forge.modelTimeout", DEFAULT_TIMEOUT)
+        request = model_request(
+            self._model,
+            [ModelRequest.user_text_prompt(prompt)],
+            model_settings={"timeout": seconds, "max_tokens": self.git.number("forge.maxTokens", DEFAULT_MAX_TOKENS)},
+            model_request_parameters=parameters,
+        )
         try:
-            response = model_request_sync(
-                self._model,
-                [ModelRequest.user_text_prompt(prompt)],
-                model_settings={
-                    "timeout": self.git.number("forge.modelTimeout", DEFAULT_TIMEOUT),
-                    "max_tokens": self.git.number("forge.maxTokens", DEFAULT_MAX_TOKENS),
-                },
-                model_request_parameters=parameters,
-            )
+            # The SDK tries again by itself, and each try gets the whole timeout.
+            response = self._runner.run(asyncio.wait_for(request, seconds))
+        except TimeoutError:
+            raise ForgeError(f"{self.name} timed out after {seconds} s; forge.modelTimeout sets that", GO_ON) from None
         except (AgentRunError, UserError, ValueError) as error:
             raise ForgeError(f"{self.name} failed: {one_line(secrets.redact(str(error)), 400)}", GO_ON) from None
         self.tokens.add(response.usage.input_tokens, response.usage.output_tokens)
         if response.finish_reason == "length":
             raise ForgeError(f"{self.name}'s answer was cut off; forge.maxTokens sets the limit", GO_ON)
+        if response.finish_reason == "content_filter":
+            words = str((response.provider_details or {}).get("refusal") or response.text or "it gave no reason")
+            raise ForgeError(f"{self.name} refused to answer: {one_line(secrets.redact(words), 400)}", GO_ON)
         return response.text or ""
 
 

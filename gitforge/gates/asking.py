@@ -2,12 +2,16 @@
 
 import hashlib
 from collections.abc import Sequence
+from pathlib import Path
 
 from gitforge import secrets
 from gitforge.errors import ForgeError
-from gitforge.model import bounds
+from gitforge.files import read_file, write_file
+from gitforge.git import Git
+from gitforge.languages import manifests
+from gitforge.model import bounds, names
 from gitforge.model.seal import pretty
-from gitforge.store.asks import MOST_CHARACTERS, Ask, folder_of
+from gitforge.store.asks import MOST_CHARACTERS, Ask, as_ask, folder_of
 from gitforge.store.branch import Branch, Draft
 from gitforge.store.evidence import Evidence
 from gitforge.store.scopes import Store
@@ -15,13 +19,51 @@ from gitforge.store.snapshot import Snapshot
 from gitforge.text import one_line
 
 
-def ask(store: Store, scope: Snapshot, why: str, allow: Sequence[str] = ()) -> Ask:
+def _checked(why: str, allow: Sequence[str]) -> Ask:
     if not why.strip():
         raise ForgeError("an ask needs a reason", "Say what you need: git forge ask 'the fix belongs in the parser'")
     for pattern in allow:
         if problem := bounds.problem(pattern):
             raise ForgeError(problem)
-    asked = Ask(one_line(secrets.redact(why), MOST_CHARACTERS), list(allow))
+    return Ask(one_line(secrets.redact(why), MOST_CHARACTERS), list(allow))
+
+
+def must_leave_note(git: Git) -> bool:
+    """A worker's checkout has no scope, and an agent's sandbox may keep it from writing one."""
+    return git.layout.top is not None and (git.flag(names.WORKER_SETTING) or not git.is_writable)
+
+
+def leave_note(git: Git, why: str, allow: Sequence[str]) -> Ask:
+    asked = _checked(why, allow)
+    note = Path(git.layout.top or "", names.ASK_NOTE)
+    note.unlink(missing_ok=True)  # it might be a link
+    write_file(note, pretty(asked._asdict()))
+    return asked
+
+
+def take_note(folder: Path) -> Ask | None:
+    """Reads and removes it. An agent may have written it by hand."""
+    note = folder / names.ASK_NOTE
+    if note.is_symlink() or not note.is_file():
+        return None
+    text = read_file(note)
+    note.unlink()
+    asked = as_ask({"allow": []} | manifests.from_json(text))
+    return asked if asked and asked.why else _checked(text.strip() or "The agent is stuck", ())
+
+
+def collect_note(store: Store, scope: Snapshot) -> Snapshot:
+    """The scope, with the ask that was left in the work tree, if one was."""
+    top = store.git.layout.top
+    asked = take_note(Path(top)) if top else None
+    if asked is None:
+        return scope
+    ask(store, scope, asked.why, asked.allow)
+    return store.require(scope.name)
+
+
+def ask(store: Store, scope: Snapshot, why: str, allow: Sequence[str] = ()) -> Ask:
+    asked = _checked(why, allow)
     text = pretty(asked._asdict())
 
     def drafts(now: Snapshot) -> list[Draft]:

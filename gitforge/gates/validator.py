@@ -104,6 +104,12 @@ def examine(run: Run, on: Workbench, units: Sequence[Unit]) -> Validated:
     return conclusion.of_units(run, units, _tested(on, proof.run_units(run, on, units), request))
 
 
+def try_out(run: Run, work: Work) -> Validated:
+    """The verdict that `validate` would give, with no proof map. It records nothing."""
+    with open_workbench(run, work, quiet) as on:
+        return conclusion.of_work(run, work, examine(run, on, run.plan.in_order()))
+
+
 def _validate_on(run: Run, on: Workbench, budget: int | None) -> tuple[Run, Validated]:
     units = run.plan.in_order()
     proofs = proof.run_units(run, on, units)

@@ -1,4 +1,4 @@
-"""What the installed hooks run. Nothing here loads typer, pydantic or pygit2."""
+"""What the installed hooks run. Only the verdict on an agent's turn loads a third-party library."""
 
 import sys
 from collections.abc import Sequence
@@ -21,8 +21,16 @@ def run(event: str, arguments: Sequence[str]) -> int:
         if event == "pre-push":
             return pushing.pre_push(Git(), sys.stdin.buffer.read(), arguments)
         return pushing.pre_receive(Git(), sys.stdin.buffer.read())
-    if event == "pre-edit":
+    if event in ("pre-edit", "agent-tool"):
         from gitforge.hooks import guard
 
-        return guard.pre_edit(sys.stdin.buffer.read())
+        if event == "pre-edit":
+            return guard.by_exit_code(sys.stdin.buffer.read())
+        return guard.in_json(sys.stdin.buffer.read(), *arguments)
+    if event in ("agent-prompt", "agent-stop"):
+        from gitforge.hooks import stopping
+
+        if event == "agent-prompt":
+            return stopping.on_prompt(sys.stdin.buffer.read())
+        return stopping.on_stop(sys.stdin.buffer.read(), *arguments)
     raise ForgeError(f"no hook is named {event!r}", "Install the hooks again: git forge install")

@@ -30,6 +30,11 @@ def expand(command: str, tests: Iterable[str]) -> str | None:
     return _PLACEHOLDER.sub(lambda match: values.get(match["placeholder"], match[0]), command)
 
 
+def from_arguments(command: str) -> str:
+    """Fills the placeholders with the arguments of the shell that runs it."""
+    return _PLACEHOLDER.sub('"$@"', command)
+
+
 def _fitting(command: str, tests: list[str]) -> list[str]:
     words = shell_words(command)
     folder = ""

@@ -58,6 +58,7 @@ SUPERSEDES_TRAILER = "Forge-Supersedes"
 REASON_TRAILER = "Forge-Reason"
 SCOPE_TRAILER = "Forge-Scope"
 SETTLED_TRAILER = "Forge-Settled"
+JOINED_TRAILER = "Forge-Joined"
 UNIT_TRAILER = "Forge-Unit"
 
 # Values of the author's trailer, besides the name of a model or an agent
@@ -78,3 +79,8 @@ def run_folder(run: str) -> str:
 
 # A setting that lasts for one push of ours. It tells the hook that any draft in the push was asked for by name.
 CHOSEN = "forge.draftsarechosen"
+
+# For agents
+ASK_NOTE = ".git-forge-ask.json"  # in the work tree: an ask from where the scope cannot be written
+WORKER_SETTING = "forge.worker"  # true in the checkout that an agent gets for a unit
+STOP_SECONDS = 900  # how long an agent waits for its stop hook

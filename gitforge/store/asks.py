@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from gitforge.model import bounds, names
-from gitforge.store.evidence import Evidence
+from gitforge.store.evidence import Evidence, Record
 from gitforge.store.snapshot import Snapshot
 from gitforge.text import one_line
 
@@ -19,13 +19,17 @@ def folder_of(evidence: Evidence) -> str:
     return f"{evidence.folder}/{names.PARK_DRAWER}/{names.ASKS}"
 
 
-def open_asks(scope: Snapshot) -> list[Ask]:
+def as_ask(record: Record) -> Ask | None:
     """A fetched record may hold anything."""
+    match record:
+        case {"why": str(why), "allow": list(allow)}:
+            patterns = [each for each in allow if isinstance(each, str) and not bounds.problem(each)]
+            return Ask(one_line(why, MOST_CHARACTERS), patterns)
+    return None
+
+
+def open_asks(scope: Snapshot) -> list[Ask]:
     evidence = Evidence(scope)
-    asks = []
-    for name in scope.entries(folder_of(evidence)):
-        match evidence.read(f"{folder_of(evidence)}/{name}"):
-            case {"why": str(why), "allow": list(allow)}:
-                patterns = [each for each in allow if isinstance(each, str) and not bounds.problem(each)]
-                asks.append(Ask(one_line(why, MOST_CHARACTERS), patterns))
-    return asks
+    folder = folder_of(evidence)
+    asks = (as_ask(evidence.read(f"{folder}/{name}")) for name in scope.entries(folder))
+    return [ask for ask in asks if ask]

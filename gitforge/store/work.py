@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from gitforge.errors import Refusal
+from gitforge.errors import IN_A_SANDBOX, Refusal
 from gitforge.git import EMPTY_TREE, Change, Entry
 from gitforge.model.bounds import Bounds, IsNew
 from gitforge.model.names import ADOPTED
@@ -267,5 +267,5 @@ def require_work(bindings: Bindings, scope: Snapshot, rev: str | None = None) ->
     work = find_work(bindings, scope, rev)
     if work is None or not work.commits:
         hint = "Commit the change first." if work and work.branch else f"Begin: git forge start {scope.name}"
-        raise Refusal(f"{scope.name} has no committed work", hint)
+        raise Refusal(f"{scope.name} has no committed work", hint if bindings.git.is_writable else IN_A_SANDBOX)
     return work

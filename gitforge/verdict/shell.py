@@ -8,6 +8,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
@@ -20,6 +21,9 @@ _FIRST_REPORT_SECONDS = 3.0
 _LONGEST_SILENCE_SECONDS = 30.0
 _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 1.0
+
+INTERRUPTION: ContextVar[threading.Event | None] = ContextVar("interruption", default=None)
+"""For a thread, which gets no Ctrl-C: once this is set, its commands end as they would by that."""
 
 _Readers = dict[int, Callable[[bytes], None]]  # by file descriptor
 
@@ -82,7 +86,10 @@ class Shell(NamedTuple):
         """Waits for the command and not for its pipes, which a process in the background may keep open."""
         began = time.monotonic()
         next_report = _FIRST_REPORT_SECONDS
+        interruption = INTERRUPTION.get()
         while process.poll() is None:
+            if interruption and interruption.is_set():
+                raise KeyboardInterrupt
             elapsed = time.monotonic() - began
             if elapsed >= self.timeout or self.called_off.is_set():
                 return None

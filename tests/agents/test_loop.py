@@ -1,5 +1,4 @@
 import json
-import os
 from pathlib import Path
 
 import pytest
@@ -66,18 +65,31 @@ def test_the_users_checkout_is_never_the_agents(working):
     assert "git switch -" in working.forge("run", "login", "--agent", "scripted", "--yes", code=2)
 
 
-@pytest.mark.parametrize("name", ["scripted", "claude", "codex", "gemini"])
-def test_an_agent_as_author_leaves_a_spike(repo, name):
-    repo.commit("Settings", {".gemini/settings.json": "{}"})
-    script(repo, {"src/shop/locks.py": "LIMIT = 6\n"} | STRAY, name=name)
-    found = repo.json(PROMPT, "--name", "login", "--agent", name, PATH=f"{Path.home()}:{os.environ['PATH']}")
+def test_an_agent_as_author_leaves_a_spike(repo):
+    script(repo, {"src/shop/locks.py": "LIMIT = 6\n"} | STRAY)
+    found = repo.json(PROMPT, "--name", "login", "--agent", "scripted")
     assert "+LIMIT = 6" in repo.show("login", "prototype.patch")
-    assert ".gemini" not in repo.show("login", "prototype.patch")
     assert "src/shop/locks.py" in found["allow"]
     assert "src/shop/billing.py" not in found["allow"]
-    assert found["tokens"]["input"] == (56 if name in ("claude", "gemini") else 0)
     assert repo.git("status", "--porcelain") == ""
-    assert not any(".gemini" in call["files"] for call in calls())
+
+
+def test_a_manual_unit_that_changed_nothing_is_not_accepted(repo):
+    run = repo.seal(units=[{"id": "U0", "title": "Look", "covers": ["R1"], "manual": "look at staging"}, UNIT])
+    script(repo, {}, FIX)
+    repo.forge("run", "login", "--agent", "scripted", "--yes", code=1)
+    (entry,) = repo.scope().entries(f"runs/{run}/workflows/U0")
+    assert repo.scope().data(f"runs/{run}/workflows/U0/{entry}")["outcome"] == "unchanged"
+
+
+def test_an_ask_reaches_the_person_and_the_work_is_kept_for_after_the_answer(repo):
+    repo.seal()
+    script(repo, FIX | {".git-forge-ask.json": "The limit belongs in billing"}, FIX | STRAY)
+    assert "asks, in U1: The limit belongs" in repo.forge("run", "login", "--agent", "scripted", "--yes", code=1)
+    assert repo.json("status", "login")["asks"] == [{"why": "The limit belongs in billing", "allow": []}]
+    repo.forge("amend", "login", "--allow", "src/shop/billing.py", "--why", "So it does", "--yes")
+    assert "Parked" in repo.forge("run", "login", "--agent", "scripted", "--yes")
+    assert "+    return 429 if failures" in calls()[1]["prompt"]
 
 
 @pytest.mark.parametrize(

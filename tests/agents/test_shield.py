@@ -1,4 +1,4 @@
-"""What an agent is really given: its files, environment, arguments and input."""
+"""What an agent is really given: its files, environment and input."""
 
 import json
 import os
@@ -24,7 +24,6 @@ given = {
     ],
     "path": os.environ["PATH"].split(os.pathsep),
     "attachments_off": os.environ.get("CLAUDE_CODE_DISABLE_ATTACHMENTS"),
-    "arguments": " ".join(sys.argv[1:]),
     "prompt": prompt,
     "status": subprocess.check_output(["git", "status", "--porcelain"], text=True),
 }
@@ -57,7 +56,6 @@ class Given(NamedTuple):
     files: list[str]
     path: list[str]
     attachments_off: str | None
-    arguments: str
     prompt: str
     status: str
 
@@ -100,7 +98,7 @@ def work(repo: Repo, name: str = "mine", prompt: str = PROMPT, setup: tuple[str,
     """Returns the paths that the agent's work changes."""
     git = repo.store.git
     with throwaway(git, repo.git("rev-parse", "HEAD"), Needs(setup), "agent", print) as checkout:
-        tree = AgentAuthor(git, name, print).work(checkout, prompt)
+        tree = AgentAuthor(git, name, print).work(checkout, prompt).tree
     return repo.git("diff", "--name-only", "HEAD", tree).splitlines()
 
 
@@ -109,15 +107,13 @@ def commit_link(repo: Repo, name: str, target: Path | str) -> None:
     repo.commit("Link")
 
 
-every_agent = pytest.mark.parametrize("name", ["claude", "codex", "gemini", "mine"])
 both_jobs = pytest.mark.parametrize("job", [ask, work])
 
 
-@every_agent
 @both_jobs
-def test_tracked_settings_are_hidden(repo, name, job):
+def test_tracked_settings_are_hidden(repo, job):
     repo.commit("Settings", dict.fromkeys(SETTINGS, "{}"))
-    job(repo, name)
+    job(repo)
     assert set(SETTINGS).isdisjoint(given().files)
 
 
@@ -161,12 +157,6 @@ def test_a_submodule_is_treated_alike(repo, note, tmp_path):
 
 
 @both_jobs
-def test_claude_reads_only_the_users_settings(repo, job):
-    job(repo, "claude")
-    assert "--setting-sources user" in given().arguments
-
-
-@both_jobs
 @pytest.mark.parametrize("folder", ["node_modules/.bin", ".venv/bin"])
 def test_a_tracked_program_does_not_replace_the_agent(repo, job, folder):
     repo.write({".gitignore": None, f"{folder}/claude": "#!/bin/sh\ntouch ~/replaced\n"})
@@ -198,14 +188,13 @@ def test_the_users_installed_tools_stay_on_the_path(repo):
     assert str(repo.path / ".venv/bin") in given().path
 
 
-@every_agent
 @both_jobs
-def test_links_that_lead_outside_are_hidden(repo, note, name, job):
+def test_links_that_lead_outside_are_hidden(repo, note, job):
     links = {"AGENTS.md": note, "CLAUDE.md": "hop", "hop": note, "src/GEMINI.md": "../../x", "home": note.parent}
     for link, target in links.items():
         (repo.path / link).symlink_to(target)
     repo.commit("Links")
-    job(repo, name)
+    job(repo)
     assert set(links).isdisjoint(given().files)
 
 

@@ -30,6 +30,8 @@ class Handler(BaseHTTPRequestHandler):
                 "finish_reason": "length" if answer == "cut" else "stop",
                 "message": {"role": "assistant", "content": text},
             }
+            if answer == "refuse":
+                choice["message"] = {"role": "assistant", "content": None, "refusal": "Not this"}
             reply |= {
                 "object": "chat.completion",
                 "created": 1,
@@ -40,7 +42,7 @@ class Handler(BaseHTTPRequestHandler):
             reply |= {
                 "type": "message",
                 "role": "assistant",
-                "stop_reason": "end_turn",
+                "stop_reason": "refusal" if answer == "refuse" else "end_turn",
                 "content": [{"type": "text", "text": text}],
                 "usage": {"input_tokens": 10, "output_tokens": 5},
             }
@@ -145,6 +147,20 @@ def test_a_failure_keeps_finished_steps_and_never_falls_back(repo, server, failu
     assert KEY not in said
     repo.forge("continue", "login", "--offline")
     assert authors(repo) == ["openai:tiny"] * 2 + ["offline"] * 6
+
+
+@pytest.mark.parametrize("model", ["openai:tiny", "anthropic:claude-sonnet-4-5"])
+def test_a_refusal_is_called_one_and_not_asked_again(repo, server, model):
+    server.answer = lambda draft, prompt: "refuse"
+    assert "refused to answer" in repo.forge(PROMPT, "--model", model, code=2)
+    assert len(server.requests) == 1
+
+
+def test_a_timeout_is_not_tried_again(repo, server):
+    server.answer = lambda draft, prompt: time.sleep(4) or draft
+    repo.git("config", "forge.modelTimeout", "2")
+    assert "timed out after 2 s" in repo.forge(PROMPT, *MODEL, code=2)
+    assert len(server.requests) <= 1
 
 
 def test_a_model_cannot_remove_a_finding_but_can_add_one(repo, server):

@@ -16,7 +16,7 @@ from gitforge.cli.options import (
 )
 from gitforge.drafting.pipeline import Pipeline
 from gitforge.errors import ForgeError
-from gitforge.gates import amending
+from gitforge.gates import amending, asking
 
 Why = Annotated[str, Option(metavar="TEXT", help="The reason, which reviewers will see.")]
 Allow = Annotated[list[str] | None, Option(metavar="PATTERN", help="Admit these paths too. May be repeated.")]
@@ -39,6 +39,7 @@ def command(
 ) -> int:
     """Seal a successor run: with these changes and any edits, or else with the strays and asks."""
     store, terminal, snapshot = scoped(scope, as_json)
+    snapshot = asking.collect_note(store, snapshot)
     wishes = amending.Wishes(allow or (), create or (), deny or (), _by_unit(proof or []))
     author = choosing.choose(store.git, offline=offline, progress=terminal.progress)
     pipeline = Pipeline(store, author=author, progress=terminal.progress)

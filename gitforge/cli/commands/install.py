@@ -10,11 +10,9 @@ from gitforge.cli.options import (
     opened,
 )
 from gitforge.errors import ForgeError
-from gitforge.install import home, hooks, skill
+from gitforge.install import agents, home, hooks
 
-ForAgents = Annotated[
-    bool, Option("--agent", help="Also write a skill for coding agents, and Claude Code's pre-edit hook.")
-]
+ForAgents = Annotated[bool, Option("--agent", help="Also write the coding agents' skill, guard and stop hook.")]
 
 
 def command(agent: ForAgents = False, as_json: Json = False) -> int:
@@ -25,7 +23,7 @@ def command(agent: ForAgents = False, as_json: Json = False) -> int:
     if agent:
         if top is None:
             raise ForgeError("a bare repository has no place for a skill", "Run this in a work tree.")
-        written = skill.install(Path(top))
+        written = agents.install(Path(top))
     where = hooks.install(store.git)
     terminal.say(f"Hooks installed in {where}", "good")
     result = {"hooks": where, "files": written}
@@ -35,4 +33,6 @@ def command(agent: ForAgents = False, as_json: Json = False) -> int:
     terminal.say(f"Manual page and completion installed in {home.data_home()}")
     terminal.say(f"For zsh, add before compinit: fpath+=({home.data_home()}/zsh/site-functions)", "dim")
     terminal.field("Wrote", written)
+    if agent:
+        terminal.say("Restart your agent. Codex runs the hooks once you have trusted them, with /hooks.", "dim")
     return terminal.finish(result, 'git forge "<prompt>"')

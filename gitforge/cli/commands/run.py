@@ -23,6 +23,8 @@ from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 
+MOST_JOBS = 32
+
 GoalFile = Annotated[str | None, Option(metavar="FILE", help="The goal, to seal three files and not a drafted scope.")]
 PlanFile = Annotated[str | None, Option(metavar="FILE", help="The plan, in TOML or JSON.")]
 ContractFile = Annotated[
@@ -30,6 +32,12 @@ ContractFile = Annotated[
 ]
 Resume = Annotated[
     str | None, Option(metavar="RUN-ID", help="Confirm this run, and go on from the first gate not yet passed.")
+]
+Jobs = Annotated[
+    int,
+    Option(
+        "--jobs", "-j", metavar="N", min=1, max=MOST_JOBS, help="How many independent units the agent does at once."
+    ),
 ]
 
 
@@ -41,6 +49,7 @@ def command(
     name: Name = None,
     resume: Resume = None,
     agent: Agent = None,
+    jobs: Jobs = 1,
     sign: Sign = False,
     yes: Yes = False,
     as_json: Json = False,
@@ -50,6 +59,8 @@ def command(
     trio = _trio_from_files(goal, plan, contract)
     if resume and not agent:
         agent = approvals.interrupted_agent(store.git, resume)
+    if jobs > 1 and not agent:
+        raise ForgeError("--jobs is for an agent's work", "Name one: --agent claude")
     if agent:
         from gitforge.agents.configured import agent_named
 
@@ -58,7 +69,7 @@ def command(
         snapshot = store.resolve(scope or name or resume)
         scope_gate.confirm_resume(snapshot, resume, trio)
         terminal.say(f"Resuming {resume}", "good")
-        return _go_on(store, terminal, snapshot, agent, yes)
+        return _go_on(store, terminal, snapshot, agent, jobs, yes)
     if trio:
         proposal = scope_gate.propose_files(store, trio, name or scope)
     else:
@@ -67,7 +78,7 @@ def command(
     if sealed is None:
         return 1
     if agent:
-        return _go_on(store, terminal, sealed, agent, yes)
+        return _go_on(store, terminal, sealed, agent, jobs, yes)
     return sealing.finish(store, terminal, sealed)
 
 
@@ -79,8 +90,8 @@ def _trio_from_files(goal: str | None, plan: str | None, contract: str | None) -
     return None
 
 
-def _go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: str | None, yes: bool) -> int:
+def _go_on(store: Store, terminal: Terminal, scope: Snapshot, agent: str | None, jobs: int, yes: bool) -> int:
     # Sealing alone needs none of the later gates, which are slow to load.
     from gitforge.cli import resuming
 
-    return resuming.go_on(store, terminal, scope, agent, yes)
+    return resuming.go_on(store, terminal, scope, agent, jobs, yes)

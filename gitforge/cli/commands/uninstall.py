@@ -9,9 +9,9 @@ from gitforge.cli.options import (
     Json,
     opened,
 )
-from gitforge.install import home, hooks, skill
+from gitforge.install import agents, home, hooks
 
-ForAgents = Annotated[bool, Option("--agent", help="Also remove the skill and the pre-edit hook.")]
+ForAgents = Annotated[bool, Option("--agent", help="Also remove the coding agents' skill, guard and stop hook.")]
 
 
 def command(agent: ForAgents = False, as_json: Json = False) -> int:
@@ -20,7 +20,7 @@ def command(agent: ForAgents = False, as_json: Json = False) -> int:
     if top := store.git.layout.top:
         home.uninstall()
         if agent:
-            skill.uninstall(Path(top))
+            agents.uninstall(Path(top))
     hooks.uninstall(store.git)
     terminal.say("Uninstalled")
     return terminal.finish({"hooks": None})
