@@ -2,14 +2,16 @@ import asyncio
 import os
 
 from mcp import Client, StdioServerParameters
-from support import FIX, PROMPT, TEST
+from support import FIX, PROMPT, TEST, UNIT
+
+
+def client_in(repo):
+    return Client(StdioServerParameters(command="git", args=["forge", "mcp"], cwd=repo.path, env=dict(os.environ)))
 
 
 def test_mcp_over_stdio(repo):
     async def session():
-        async with Client(
-            StdioServerParameters(command="git", args=["forge", "mcp"], cwd=repo.path, env=dict(os.environ))
-        ) as client:
+        async with client_in(repo) as client:
 
             async def call(tool, **arguments):
                 result = await client.call_tool(tool, arguments)
@@ -46,3 +48,31 @@ def test_mcp_over_stdio(repo):
             assert "not been approved" in await call("prove")
 
     asyncio.run(session())
+
+
+def test_a_long_call_reports_progress_blocks_no_other_and_can_be_cancelled(repo, tmp_path):
+    pid = tmp_path / "pid"
+    repo.seal(units=[UNIT | {"proof": [f"echo $$ >{pid}; sleep 100; grep -q 429 src/shop/auth.py"]}])
+    repo.start()
+    repo.commit("Work", FIX)
+    heard = []
+
+    async def hear(progress, total, message):
+        heard.append(message)
+
+    async def until(condition):
+        async with asyncio.timeout(30):
+            while not condition():
+                await asyncio.sleep(0.05)
+
+    async def session():
+        async with client_in(repo) as client:
+            proving = asyncio.create_task(client.call_tool("prove", {}, progress_callback=hear))
+            await until(lambda: heard and pid.exists() and pid.read_text())
+            assert (await client.call_tool("status", {})).structured_content["stage"] == "building"
+            proving.cancel()
+            await until(lambda: not os.path.exists(f"/proc/{pid.read_text().strip()}"))
+            assert not (await client.call_tool("audit", {"range": "main..main"})).is_error
+
+    asyncio.run(session())
+    assert heard[0].startswith("U1: echo")

@@ -11,7 +11,7 @@ from gitforge.model.paths import name_of
 _MOST_NESTING = 5
 _OPERATORS = "();<>|&\n`"
 _HERE_DOCUMENT = re.compile(r"""(?ms)<<-?[ \t]*['"\\]?(\w+)['"]?([^\n]*)\n.*?^\t*\1$""")
-_COMMENT_LINE = re.compile(r"(?m)^[ \t]*#.*$")
+_QUOTED_OR_COMMENT = re.compile(r"""('[^']*'|"(?:[^"\\]|\\.)*"|\\.)|(?<!\S)#[^\n]*""", re.DOTALL)
 _ASSIGNMENT = re.compile(r"\w+=")
 _SHELLS = {"sh", "bash", "zsh", "dash", "eval"}
 # What follows one of these, after its own options, is a command.
@@ -40,7 +40,7 @@ def git_commands(line: str, depth: int = 0) -> Iterator[GitCommand]:
 
 
 def _simple_commands(line: str) -> list[list[str]]:
-    line = _COMMENT_LINE.sub("", _HERE_DOCUMENT.sub(r"\2", line)).replace("\\\n", " ")
+    line = _QUOTED_OR_COMMENT.sub(r"\1", _HERE_DOCUMENT.sub(r"\2", line)).replace("\\\n", " ")
     lexer = shlex.shlex(line, posix=True, punctuation_chars=_OPERATORS)
     lexer.whitespace = " \t\r"
     lexer.whitespace_split = True

@@ -19,6 +19,11 @@ STUB = {
     "src/shop/auth.py": "def login(failures):\n    return 200\n\n\ndef limit():\n    raise NotImplementedError\n",
     "tests/test_limit.py": "from shop.auth import limit\n\n\ndef test_limit():\n    assert limit\n",
 }
+SKILL_ON_OFFER = {
+    "claude": "inside a git forge scope",
+    "codex": "git-forge/SKILL.md",
+    "gemini": "inside a git forge scope",
+}
 ADD_SERVER = {
     "claude": "claude mcp add git-forge -- git forge mcp",
     "codex": "codex mcp add git-forge -- git forge mcp",
@@ -114,7 +119,7 @@ def test_codexs_sandbox_is_named_as_the_cause(bound):
 @every_program
 def test_the_skill_is_offered_and_loads(hooked, name):
     session = turn(hooked, name, ["skill"])
-    assert "Plan and do a code change inside a git forge scope" in json.dumps(session.requests[0])
+    assert SKILL_ON_OFFER[name] in json.dumps(session.requests[0])
     assert "These are theirs to run, never yours" in session.last_sent
 
 
@@ -126,6 +131,18 @@ def test_mcp(bound, name):
     assert bound.json("status")["asks"] == [{"why": "Stuck", "allow": []}]
 
 
+def test_codex_runs_tests_over_mcp_only_with_the_users_leave(bound):
+    bound.commit("Fix", FIX | TEST)
+    real_agents.run(bound, ADD_SERVER["codex"])
+    steps = (["shell", "sleep 2"], ["mcp", "validate", {}])
+    turn(bound, "codex", *steps)
+    assert bound.json("status")["stage"] == "building"
+    with (Path.home() / ".codex/config.toml").open("a") as settings:
+        settings.write('\n[mcp_servers.git-forge.tools.validate]\napproval_mode = "approve"\n')
+    turn(bound, "codex", *steps)
+    assert bound.json("status")["stage"] == "proven"
+
+
 @every_program
 def test_the_plugin_brings_the_skill_the_guard_and_the_stop_hook(bound, name):
     source = Path.home() / "git-forge"
@@ -135,7 +152,7 @@ def test_the_plugin_brings_the_skill_the_guard_and_the_stop_hook(bound, name):
     real_agents.run(bound, ADD_PLUGIN[name].format(source))
     steps = [*writes(STRAY | REGRESSION | TEST), "Done.", ["mcp", "status", {}], *writes(FIX), "Done."]
     session = turn(bound, name, *steps)
-    assert "Plan and do a code change inside a git forge scope" in session.sent
+    assert SKILL_ON_OFFER[name] in session.sent
     assert "outside the bounds of login" in session.last_sent
     assert SENT_BACK in session.last_sent
     assert bound.scope().run in session.last_sent

@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -212,3 +213,19 @@ def test_bash_completion(working, typed, offered):
     working.forge("install")
     script = f". ~/.local/share/bash-completion/completions/git-forge; COMP_WORDS=(git {typed}); COMP_CWORD={len(typed.split())}; _git_forge; echo $COMPREPLY"
     assert working.run(["bash", "-c", script]).strip() == offered
+
+
+def test_each_agent_gets_its_hooks_only_where_it_is_used(repo):
+    path = {"PATH": f"{Path(sys.executable).parent}:{os.defpath}"}
+    repo.commit("Cursor", {".cursorrules": "", "../home/.codex/config.toml": ""})
+    hooked = [file for file in repo.json("install", "--agent", **path)["files"] if file.endswith(".json")]
+    assert hooked == [".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json"]
+    assert json.loads((repo.path / ".cursor/hooks.json").read_text())["version"] == 1
+    repo.forge("uninstall", "--agent")
+    assert repo.git("status", "--porcelain") == ""
+
+
+def test_settings_that_cannot_be_read_stop_the_install_before_any_is_written(repo):
+    repo.commit("Gemini", {".gemini/settings.json": "{\n// mine\n}"})
+    assert "with no comments" in repo.forge("install", "--agent", code=2)
+    assert repo.git("status", "--porcelain") == ""
