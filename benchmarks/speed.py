@@ -1,13 +1,12 @@
 """Times whole processes, interleaved with their peers, and prints the tables of docs/benchmarks.md.
 
-    benchmarks/run [peers] [commands] [large] [--repo DIR]...
+    benchmarks/run [peers] [commands] [large] [agents] [--repo DIR]...
 
 `--repo` also times research and all seven steps on a clone of a real repository.
 """
 
 import argparse
 import asyncio
-import json
 import os
 import statistics
 import subprocess
@@ -17,6 +16,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from agents import hook_call, with_units
 from fixtures import add_changes, add_scopes, import_commits, project, sh, trio
 
 PROMPT = "A sixth failed login request should get an error when the limit count is over the config value"
@@ -112,7 +112,6 @@ def commands(root):
         (root / name).write_text(text)
     sh(folder, "git-forge prove --yes && git branch -f saved forge/s0 && git-forge install")
     restore = "git branch -f forge/s0 saved"
-    edit = json.dumps({"cwd": str(folder), "tool_input": {"file_path": "src/login.py"}})
     for label, command, before in (
         ("research", f"research '{PROMPT}'", ""),
         ("import", "import ../tasks.json --name x", DROP_X),
@@ -129,10 +128,31 @@ def commands(root):
         *((name, name, "") for name in ("sync", "install")),
     ):
         row(f"`{label}`", folder, f"git-forge {command}", before=before, runs=5)
-    row("The edit guard", folder, f"echo '{edit}' | git-forge hook pre-edit")
     asyncio.run(tools(folder))
     row("`git commit` on a work branch", folder, "git commit -q --allow-empty -m x")
     row("`git commit` on another branch", folder, "git commit -q --allow-empty -m x", before="git switch -q main")
+
+
+def agents(root):
+    print("\n| Agent's hook | Time | Memory |\n|---|---|---|")
+    for files in (250, 50_000):
+        folder = project(root / f"hooked{files}", files)
+        add_scopes(folder, 1)
+        with_work(folder)
+        sh(folder, "git-forge prove --yes")
+        stop = hook_call(folder, "on agent-stop claude")
+        for label, command in (
+            ("Guard, an edit", hook_call(folder, "hook pre-edit", tool_input={"file_path": "src/login.py"})),
+            ("Guard, a command", hook_call(folder, "hook pre-edit", tool_input={"command": "git status"})),
+            ("Prompt", hook_call(folder, "on agent-prompt")),
+            ("Stop, nothing changed", stop),
+        ):
+            row(f"{label}, {files:,} files", folder, command)
+        row(f"Stop, a verdict, {files:,} files", folder, stop, before="date '+# %N' >>src/login.py", runs=3)
+    print("\n| The agent takes | One unit | Four, `--jobs 4` | Ratio |\n|---|---|---|---|")
+    for seconds in (0, 30):
+        one, four = (with_units(root / f"units{count}-{seconds}", count, seconds) for count in (1, 4))
+        row(f"{seconds} s", root, one, four, runs=1)
 
 
 async def tools(folder):
@@ -188,7 +208,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, XDG_DATA_HOME=folder, OPENSPEC_TELEMETRY="0", DO_NOT_TRACK="1", CI="true")
         sh(folder, "git config --global user.name B && git config --global user.email b@example.com")
-        for part in (peers, large, commands):
+        for part in (peers, large, commands, agents):
             if part.__name__ in given.parts or not (given.parts or given.repo):
                 part(Path(folder))
         for repo in given.repo:
