@@ -1,6 +1,6 @@
 # Copy to .github/workflows/. Replace OWNER with where you keep this project.
 name: audit
-on: pull_request
+on: [pull_request, merge_group]
 permissions:
   contents: read
 jobs:

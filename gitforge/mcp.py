@@ -24,6 +24,8 @@ from gitforge.gates import asking, proof, validator
 from gitforge.gates import check as push_gate
 from gitforge.gates.run import Run
 from gitforge.model import names
+from gitforge.specification import spec as specification
+from gitforge.specification import why as tracing
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import locate
@@ -213,3 +215,15 @@ def link(requirement: str, tests: list[str], scope: str | None = None) -> Result
     run, validated = validator.current(run, work, _progress.get())
     _, validated = validator.link(run, work, validated, requirement, tests)
     return _result(validated)
+
+
+@_tool(READING)
+def spec(path: str = "") -> Result:
+    """The merged requirements that concern a file or a folder, with their tests. Read them before you change it."""
+    return specification.spec(Store.open(), path).data()
+
+
+@_tool(READING)
+def why(line: str) -> Result:
+    """Given FILE:LINE, the scope that wrote that line, its requirement and its test."""
+    return _result(tracing.why(Store.open(), line))

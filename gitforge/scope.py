@@ -215,9 +215,3 @@ def _diff(key: str, sealed: object, given: object) -> str:
 def _lines(value: object) -> list[str]:
     text = value if isinstance(value, str) else json.dumps(value, indent=2, sort_keys=True, ensure_ascii=False)
     return text.split("\n")
-
-
-def close(store: Store, scope: Snapshot) -> Snapshot:
-    """Hides a scope from `list`. Its seals and evidence stay."""
-    closing = Draft("close", {names.CLOSED: ""})
-    return Branch(store, scope.name).update(lambda now: [] if now.closed else [closing])

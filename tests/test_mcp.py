@@ -18,7 +18,9 @@ def test_mcp_over_stdio(repo):
                 return result.content[0].text if result.is_error else result.structured_content
 
             offered = {tool.name for tool in (await client.list_tools()).tools}
-            assert offered == set("research new next ask show edit status check audit prove validate link".split())
+            assert offered == set(
+                "research new next ask show edit status check audit prove validate link spec why".split()
+            )
             assert (await call("research", prompt=PROMPT))["files"][0]["path"] == "src/shop/auth.py"
             assert (await call("new", prompt=PROMPT, name="login"))["review"] == "pass"
             assert (await call("next"))["step"] == "grill"

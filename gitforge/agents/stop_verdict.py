@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gitforge.agents import shield
 from gitforge.agents.turns import Moment
-from gitforge.auditing import auditor, reuse, uncommitted
+from gitforge.auditing import auditor, reuse
 from gitforge.files import fill
 from gitforge.gates import asking, reports, validator
 from gitforge.gates.outcomes import Validated
@@ -21,6 +21,7 @@ from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 from gitforge.store.work import Work, newness
 from gitforge.text import one_line, path_on_one_line, some
+from gitforge.verdict import uncommitted
 from gitforge.verdict.findings import Finding
 from gitforge.verdict.shelf import Shelf
 

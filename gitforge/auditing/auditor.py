@@ -5,21 +5,23 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import NamedTuple
 
-from gitforge.auditing import reuse, subject, uncommitted
+from gitforge.auditing import reuse, subject
 from gitforge.auditing.result import Audit, Commit, File
-from gitforge.auditing.uncommitted import Snapshot
 from gitforge.errors import ForgeError
 from gitforge.files import write_file
 from gitforge.git import EMPTY_TREE, Git
 from gitforge.languages import file_kinds
 from gitforge.model.policy import Policy
+from gitforge.specification import earlier
 from gitforge.store import policies
 from gitforge.store.scopes import Store
 from gitforge.store.trunks import Trunks
 from gitforge.text import Progress, quiet
+from gitforge.verdict import uncommitted
 from gitforge.verdict.budget import budget_for
 from gitforge.verdict.findings import Judgement, Verdict
 from gitforge.verdict.shelf import Shelf
+from gitforge.verdict.uncommitted import Snapshot
 
 MOST_FILES = 3000
 MOST_LINES = 200_000
@@ -58,6 +60,7 @@ def audit(
         policy = policies.for_range(store.git, Trunks(store).refs, about.base, about.tip)
         question = _Question(git, about.base, files.commit, paths, policy, same, budget_for(git, budget), maps)
         judgement, is_repeated = _answer(question, reuse.surroundings(store.git, policy), fresh, progress)
+        judgement = judgement._replace(findings=earlier.named_in(judgement.findings, store, about.base))
         result = Audit(
             passed=judgement.verdict is Verdict.PASS,
             verdict=judgement.verdict,
@@ -107,8 +110,8 @@ def _answer(question: _Question, surroundings: object, fresh: bool, progress: Pr
     git = question.git
     key = (question.base, git.tree_of(question.head), question.is_same, question.budget, question.maps, surroundings)
     shelf = Shelf(git, Judgement, key)
-    if not fresh and (earlier := shelf.take()):
-        return earlier, True
+    if not fresh and (kept := shelf.take()):
+        return kept, True
     unread = reuse.unread_docs(git, question.head)
     if unread.issuperset(question.paths):
         judgement = Judgement([], notes=["Only docs change, and no test or code names them, so nothing was run"])
@@ -124,8 +127,8 @@ def _judge(question: _Question, surroundings: object, unread: set[str], fresh: b
 
     git = question.git
     shelf = Shelf(git, Trials, (question.base, surroundings))
-    earlier = None if fresh else shelf.take()
-    memory = Memory(git, earlier or Trials(), unread)
+    kept = None if fresh else shelf.take()
+    memory = Memory(git, kept or Trials(), unread)
     request = engine.Request(
         "same" if question.is_same else "new", budget=question.budget, maps=question.maps, is_audit=True
     )

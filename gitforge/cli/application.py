@@ -7,8 +7,8 @@ import typer
 
 COMMANDS = (
     *("new", "next", "continue", "edit", "research", "import", "adopt"),
-    *("audit", "list", "status", "show", "verify", "check"),
-    *("run", "ask", "amend", "start", "drop", "close"),
+    *("audit", "list", "status", "show", "verify", "check", "spec", "why"),
+    *("run", "ask", "amend", "start", "drop", "close", "reopen"),
     *("council", "prove", "validate", "link", "publish", "report"),
     *("sync", "install", "uninstall", "mcp"),
 )

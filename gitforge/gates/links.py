@@ -1,30 +1,23 @@
 """Which tests are each requirement's own."""
 
-import hashlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.gates.outcomes import Validated
 from gitforge.gates.run import Run
-from gitforge.model import names, proof_commands
+from gitforge.model import proof_commands
 from gitforge.model.contract import Unit
 from gitforge.store.evidence import Record
 from gitforge.text import some
 
 
-def _key(run: Run, requirement: str) -> str:
-    """A link outlasts an amendment, unless that rewords the requirement."""
-    return f"{requirement}-{hashlib.sha256(run.demands([requirement]).encode()).hexdigest()[:12]}"
-
-
 def of(run: Run, requirement: str) -> list[str]:
-    tests = run.evidence.claim(names.LINKS, _key(run, requirement)).get("tests")
-    return [test for test in tests if isinstance(test, str)] if isinstance(tests, list) else []
+    return run.evidence.linked(requirement, run.demands([requirement]))
 
 
 def record(run: Run, requirement: str, tests: Iterable[str]) -> dict[str, Record]:
-    return {run.evidence.claim_path(names.LINKS, _key(run, requirement)): {"tests": sorted(set(tests))}}
+    return {run.evidence.link_path(requirement, run.demands([requirement])): {"tests": sorted(set(tests))}}
 
 
 def in_need(units: Iterable[Unit]) -> list[str]:

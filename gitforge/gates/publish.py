@@ -72,7 +72,7 @@ def _first_trunk(run: Run, work: Work, remote: str) -> str:
     if run.scope.header.base or work.bindings.trunks:
         return ""
     heads = [line.partition("\t")[2] for line in work.git.lines("ls-remote", "--heads", remote)]
-    if any(ref != f"refs/heads/{work.branch}" and not run.store.name_in(ref) for ref in heads):
+    if any(ref != f"refs/heads/{work.branch}" and not run.store.is_ours(ref) for ref in heads):
         return ""
     binding = work.bindings.of(work.branch)
     began_on = binding.source.removeprefix("refs/heads/") if binding else ""

@@ -155,7 +155,7 @@ class PushGate:
             raise ForgeError(
                 f"its scope {name} is not here",
                 "Push or fetch the scope: git forge sync\n"
-                "If the commit is another repository's, add that as a remote and fetch it.",
+                "If the commit is a fork's, take its scope from there: git forge sync --fork URL",
             )
         scope.seal()
         if signers_file := signers.allowed_signers(self.git, self.bindings.trunks):

@@ -9,8 +9,9 @@ from gitforge.errors import ForgeError
 from gitforge.gates.objections import Objection
 from gitforge.gates.push import Demand, PushGate, Receiver
 from gitforge.model.bounds import matches
-from gitforge.model.names import CHOSEN, TRUNKS, WORK, run_folder
+from gitforge.model.names import ARCHIVE, CHOSEN, PRIVATE_ARCHIVE, TRUNKS, WORK, run_folder
 from gitforge.store import history, remotes
+from gitforge.store.archive import Archive
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
 
@@ -69,7 +70,11 @@ class Push:
         old = self._commit(update.old)
         new = self._commit(update.new)
         name = self._store.name_in(update.ref)
-        if name and self._holds_scope(name, update, old, new):
+        if update.ref == self._store.ref(ARCHIVE):
+            self._judge_archive(update)
+        elif update.ref == PRIVATE_ARCHIVE and new:
+            raise ForgeError("it holds the prompts of drafts that were never sent", "Push your branches by name.")
+        elif name and self._holds_scope(name, update, old, new):
             self._judge_scope(name, update)
         elif new:
             self._judge_work(update, new, [old] if old else [])
@@ -80,9 +85,36 @@ class Push:
             return True
         return any(self._store.is_scope(name, tip) for tip in (old, new) if tip)
 
+    def _judge_archive(self, update: Update) -> None:
+        from gitforge.store import archive_rules, leaks
+
+        if update.new is None or (update.old and not self._git.is_ancestor(update.old, update.new)):
+            raise ForgeError("the archive only moves forward", "Merge both sides: git forge sync")
+        scopes = archive_rules.require_whole(self._git, update.old, update.new)
+        if self._remote:
+            earlier = Archive(self._git, [update.old])
+            for scope in scopes:
+                sent = earlier.find(scope.name)
+                sent_tip = self._store.tracking_tip(self._remote.name, scope.name) or (sent.tip if sent else None)
+                leaks.refuse_in_scope(self._git, self._store.branch(scope.name), scope.tip, sent_tip)
+
+    def _require_archived(self, name: str, tip: str) -> None:
+        """In the archive as the other side has it, or as this push leaves it."""
+        from gitforge.store import archive_rules
+
+        ref = self._store.ref(ARCHIVE)
+        present = self._store.tracking_tip(self._remote.name, ARCHIVE) if self._remote else self._git.commit(ref)
+        archive_tip = next((update.new for update in self._updates if update.ref == ref), present)
+        if not (self._git.commit(tip) and archive_rules.holds(archive_tip, Snapshot(self._git, name, tip))):
+            raise ForgeError(
+                "a scope cannot be deleted until the archive there holds it",
+                f"Close it, which removes it too: git forge close {name} && git forge sync",
+            )
+
     def _judge_scope(self, name: str, update: Update) -> None:
         if update.new is None:
-            raise ForgeError("a scope cannot be deleted", f"Hide it instead: git forge close {name}")
+            self._require_archived(name, update.old or "")
+            return
         if update.old and not self._git.is_ancestor(update.old, update.new):
             raise ForgeError("a scope's branch only moves forward", "Merge both sides: git forge sync")
         kept_runs = Snapshot(self._git, name, update.new).verify()
@@ -141,7 +173,7 @@ class Push:
         else:
             lines = self._git.lines("for-each-ref", _HEADS)
         refs = (line.rpartition("\t")[2] for line in lines)
-        return all(map(self._store.name_in, refs))
+        return all(map(self._store.is_ours, refs))
 
     def _default_branches(self, ref: str) -> list[str]:
         """The client's copies of the default branches that vouch for a commit, should `ref` be one."""

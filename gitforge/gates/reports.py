@@ -8,6 +8,7 @@ from gitforge import markdown
 from gitforge.gates.outcomes import Outcome, Validated
 from gitforge.gates.run import Run
 from gitforge.model import names
+from gitforge.store import landing
 from gitforge.store.evidence import MEASURED, RULES, Record
 from gitforge.store.work import Work
 from gitforge.text import as_data, one_line
@@ -31,7 +32,8 @@ def record(run: Run, work: Work, validated: Validated, beside: Mapping[str, Reco
     for verdict in validated.units:
         if verdict.unit in manual:
             files[run.evidence.unit_path(work.tree, verdict.unit)] = {"passed": verdict.outcome is Outcome.SIGNED_OFF}
-    files[run.evidence.tree_path(names.REPORTS_DRAWER, work.tree)] = stored | {MEASURED: metrics(work, validated)}
+    stored |= {MEASURED: metrics(work, validated), **landing.marks_of(work)}
+    files[run.evidence.tree_path(names.REPORTS_DRAWER, work.tree)] = stored
     files[f"{run.evidence.folder}/{names.REVIEW}"] = markdown.write(_review(run, validated))
     return run.record(f"validate: {validated.verdict} at {work.tree[:12]}", files)
 

@@ -11,6 +11,7 @@ from gitforge.gates.run import Run
 from gitforge.gates.workbench import Workbench, open_workbench
 from gitforge.model.contract import Unit
 from gitforge.model.unit_rules import Behaviour
+from gitforge.specification import earlier
 from gitforge.store.evidence import RULES
 from gitforge.store.work import Work
 from gitforge.text import Progress, quiet
@@ -35,8 +36,8 @@ def _request(run: Run, on: Workbench, units: Sequence[Unit], budget: int | None,
 
 def _known_flaky(run: Run, work: Work) -> list[str]:
     """A test that was caught at this tree stays caught, or trying again would get a coin toss through."""
-    earlier = reports.recorded(run, work.tree)
-    findings = earlier.findings if earlier else ()
+    recorded = reports.recorded(run, work.tree)
+    findings = recorded.findings if recorded else ()
     return [test for each in findings if each.kind is Kind.FLAKY for test in each.tests]
 
 
@@ -69,13 +70,14 @@ def _of_proofs(on: Workbench, proofs: Sequence[Proof]) -> Iterator[Finding]:
         )
 
 
-def _tested(on: Workbench, proofs: list[Proof], request: engine.Request) -> Validated:
+def _tested(run: Run, on: Workbench, proofs: list[Proof], request: engine.Request) -> Validated:
     stopped = [UnitVerdict(each.unit, each.outcome, each.reason) for each in proofs if not each.stands]
     judgement = Judgement([]) if stopped else engine.judge(on.bench, on.patch, request)
-    findings = [*_of_proofs(on, proofs), *judgement.findings]
+    of_tests = earlier.named_in(judgement.findings, run.store, on.work.before, run.scope.name)
+    findings = [*_of_proofs(on, proofs), *of_tests]
     caught = {test for each in findings if each.kind is Kind.FLAKY for test in each.tests}
-    if earlier := set(request.known_flaky) - caught:
-        findings.append(finding(Kind.FLAKY, Verdict.PASS, "some tests differed in an earlier try", tests=earlier))
+    if caught_before := set(request.known_flaky) - caught:
+        findings.append(finding(Kind.FLAKY, Verdict.PASS, "some tests differed in an earlier try", tests=caught_before))
     return Validated(
         passed=False,
         tree=on.work.tree,
@@ -101,7 +103,7 @@ def _tested(on: Workbench, proofs: list[Proof], request: engine.Request) -> Vali
 def examine(run: Run, on: Workbench, units: Sequence[Unit]) -> Validated:
     """Judges the work as that of just these units, and records nothing."""
     request = _request(run, on, units, budget=None, maps=False)
-    return conclusion.of_units(run, units, _tested(on, proof.run_units(run, on, units), request))
+    return conclusion.of_units(run, units, _tested(run, on, proof.run_units(run, on, units), request))
 
 
 def try_out(run: Run, work: Work) -> Validated:
@@ -114,7 +116,7 @@ def _validate_on(run: Run, on: Workbench, budget: int | None) -> tuple[Run, Vali
     units = run.plan.in_order()
     proofs = proof.run_units(run, on, units)
     request = _request(run, on, units, budget, maps=True)
-    validated = conclusion.of_work(run, on.work, _tested(on, proofs, request))
+    validated = conclusion.of_work(run, on.work, _tested(run, on, proofs, request))
     return reports.record(run, on.work, validated, proof.records(run, on.work.tree, proofs)), validated
 
 

@@ -1,12 +1,15 @@
 """The write-up of a run for its reviewer: one HTML page, and a pull request's text."""
 
+import re
+
 from gitforge.gates import council, reports, unit_graph
-from gitforge.gates.outcomes import Validated
 from gitforge.gates.run import Run
 from gitforge.gates.workbench import patch_of
 from gitforge.model import names
 from gitforge.pages import change, templates
+from gitforge.store import summaries
 from gitforge.store.amendments import amendments
+from gitforge.store.binding import Bindings
 from gitforge.store.evidence import RULES
 from gitforge.store.stage import measure
 from gitforge.store.work import Work
@@ -14,27 +17,31 @@ from gitforge.text import title_of
 from gitforge.verdict.findings import Judgement
 
 
-def _evidence(run: Run, validated: Validated) -> dict[str, list[str]]:
-    """Each requirement's tests. The first rules knew only those of its units."""
-    if validated.rules == RULES:
-        return {name: list(tests) for name, tests in validated.evidence.items()}
-    flipped = {verdict.unit: verdict.flipped for verdict in validated.units}
-    evidence: dict[str, list[str]] = {}
-    for unit in run.plan.units:
-        for name in unit.covers:
-            evidence.setdefault(name, []).extend(flipped.get(unit.id, ()))
-    return evidence
+def _as_judged(work: Work, tree: str) -> Work | None:
+    """The work at the commit that has the tree. After a squash onto a trunk that had moved, there is none."""
+    commit = next((commit for commit in work.commits if commit.tree == tree), None)
+    return Work(work.bindings, work.scope, commit.oid) if commit else None
+
+
+def _issue_of(run: Run) -> str:
+    url = (run.scope.text(names.ISSUE) or "").strip()
+    return url if re.fullmatch(r"https?://[\w.:/-]+", url) else ""
+
+
+def title(run: Run) -> str:
+    return title_of(run.evidence.seal.goal, 160)
 
 
 def _values(run: Run, work: Work | None, with_diff: bool = False) -> dict[str, object]:
     """What both templates are given."""
-    tree = work.tree if work else run.evidence.last_published
+    position, metrics, tree = measure(Bindings(run.store), run.scope, work)
+    if work and tree and work.tree != tree:
+        work = _as_judged(work, tree)
     validated = reports.recorded(run, tree) if tree else None
     approval = run.evidence.read(run.evidence.tree_path(names.APPROVALS_DRAWER, tree)) if tree else {}
     judgement = validated.judgement if validated else Judgement([])
     verdicts = {verdict.unit: verdict for verdict in validated.units} if validated else {}
     decision = council.recorded(run)
-    position, metrics = measure(run.scope, work)
     # Proven work lacks only its approval, which is no concern for a reviewer.
     blockers = position.blocked.failures if position.blocked and position.stage != "proven" else ()
     covering = [
@@ -43,8 +50,9 @@ def _values(run: Run, work: Work | None, with_diff: bool = False) -> dict[str, o
     ]
     return {
         "scope": run.scope.name,
+        "issue": _issue_of(run),
         "seal": run.evidence.seal,
-        "title": title_of(run.evidence.seal.goal, 160),
+        "title": title(run),
         "stage": position.stage,
         "blockers": [failure.in_words for failure in blockers],
         "metrics": metrics,
@@ -54,7 +62,7 @@ def _values(run: Run, work: Work | None, with_diff: bool = False) -> dict[str, o
         "units": run.plan.in_order(),
         "problems": validated.problems if validated else [],
         **change.values(patch_of(work) if work and with_diff else None, judgement),
-        "evidence": _evidence(run, validated) if validated else {},
+        "evidence": summaries.tests_by_requirement(run.evidence.seal, run.evidence.report(tree or "")),
         "validated": validated,
         "is_first_rules": validated is not None and validated.rules != RULES,
         "verdicts": verdicts,

@@ -5,6 +5,7 @@ HEADER = "scope.toml"
 OUTLINE = "plan.html"
 IMPORTED = "imported.md"
 ADOPTED = "adopted.md"
+ISSUE = "ISSUE"  # the URL of the one that it was drafted from
 GRILL = "grill.md"
 RESEARCH = "research.md"
 PROTOTYPE = "prototype.md"
@@ -64,6 +65,12 @@ UNIT_TRAILER = "Forge-Unit"
 # Values of the author's trailer, besides the name of a model or an agent
 BY_RULE = "offline"
 BY_HAND = "edit"
+
+# The archive
+ARCHIVE = "_archive"  # its branch lies beside the scopes', and no scope can have this name
+PRIVATE_ARCHIVE = "refs/forge/drafts"  # of drafts that never left this clone
+ARCHIVE_HEADER = "archive.toml"
+MERGED = "merged"  # the stage of work that the trunk has
 
 # Branches
 WORK = "work/"

@@ -1,5 +1,6 @@
 """Paths in a commit: their parts, and looking one up by what a person typed."""
 
+import posixpath
 from collections.abc import Collection
 
 from gitforge.model import bounds
@@ -87,3 +88,10 @@ def _is_outside(path: str) -> bool:
 
 def is_at_or_above(file: str, folder: str) -> bool:
     return f"{folder}/".startswith(file.removesuffix(name_of(file)))
+
+
+def from_root(given: str, folder: str, top: str | None) -> str:
+    """A path as it was typed in a folder of the work tree. The root itself is empty."""
+    is_absolute = top is not None and posixpath.isabs(given)
+    path = posixpath.relpath(given, top) if is_absolute else posixpath.normpath(posixpath.join(folder, given))
+    return "" if path == "." else path

@@ -1,6 +1,7 @@
 """What a run's drawers record about a tree, and the stage that follows from it."""
 
-import posixpath
+import hashlib
+from collections.abc import Iterator
 from typing import Any
 
 from gitforge.errors import ForgeError
@@ -15,6 +16,9 @@ PASSED = "passed"
 OVERRULED = "overruled"  # in the Council's votes
 MEASURED = "metrics"  # in the Validator's report
 JUDGED_BY = "rules"  # there too; absent under the first rules
+OWN_TESTS = "evidence"  # there too: each requirement's
+FILES = "files"  # there too: the blob of each changed path
+PATCH = "patch"  # there too: git's patch id of the work
 
 RULES = 2  # the edition of the rules by which this version judges
 
@@ -36,6 +40,11 @@ def is_pass(record: Record) -> bool:
 def is_failure(record: Record) -> bool:
     """A record that holds no verdict, such as that of parked work, is neither a pass nor a failure."""
     return PASSED in record and not is_pass(record)
+
+
+def _link_key(requirement: str, text: str) -> str:
+    """A link outlasts an amendment, unless that rewords the requirement."""
+    return f"{requirement}-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
 
 
 class Evidence:
@@ -76,17 +85,36 @@ class Evidence:
         """What the Validator recorded."""
         return self.read(self.tree_path(names.REPORTS_DRAWER, tree))
 
+    def link_path(self, requirement: str, text: str) -> str:
+        return self.claim_path(names.LINKS, _link_key(requirement, text))
+
+    def linked(self, requirement: str, text: str) -> list[str]:
+        """The tests that are claimed for a requirement."""
+        tests = self.claim(names.LINKS, _link_key(requirement, text)).get("tests")
+        return [test for test in tests if isinstance(test, str)] if isinstance(tests, list) else []
+
     @property
     def last_published(self) -> str | None:
         """The tree that a person approved last."""
-        drawer = f"{self.folder}/{names.APPROVALS_DRAWER}"
-        paths = [f"{drawer}/{name}" for name in self.scope.entries(drawer) if name.endswith(".json")]
-        if len(paths) > 1:
-            pathspecs = [f":(top){path}" for path in paths]
+        return next(self._passed_trees(names.APPROVALS_DRAWER), None)
+
+    @property
+    def last_proven(self) -> str | None:
+        """The tree that was published last, or else the last to pass."""
+        passed = self._passed_trees(names.REPORTS_DRAWER)
+        return self.last_published or next((tree for tree in passed if self.metrics(tree)["validated"]), None)
+
+    def _passed_trees(self, drawer: str) -> Iterator[str]:
+        """Newest first."""
+        folder = f"{self.folder}/{drawer}"
+        paths = [f"{folder}/{name}" for name in self.scope.entries(folder) if name.endswith(".json")]
+        passed = [path for path in paths if self.passed(path)]
+        if len(passed) > 1:
             options = ("--format=", "--name-only", "--no-renames", "--no-relative", "--no-show-signature")
-            paths = self.scope.git.lines("log", *options, self.scope.tip, "--", *pathspecs)
-        approved = (path for path in paths if self.passed(path))
-        return next((posixpath.basename(path).removesuffix(".json") for path in approved), None)
+            written = self.scope.git.lines("log", *options, self.scope.tip, "--", f":(top){folder}")
+            passed = [path for path in dict.fromkeys([*written, *passed]) if path in passed]
+        for path in passed:
+            yield path.removeprefix(f"{folder}/").removesuffix(".json")
 
     @property
     def council_blocks(self) -> bool:

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from gitforge.git import Git
+from gitforge.model.names import MERGED
 
-_FILE = "list-1.json"
+_FILE = "list-2.json"
 _STAMPS = ""  # the one key of the file that is no scope's name
 
 Key = list[str | None]
@@ -24,15 +25,19 @@ class Row(NamedTuple):
     claims: list[str]
     problem: str | None = None
 
+    @property
+    def is_merged(self) -> bool:
+        return self.stage == MERGED
+
 
 class Stamps(NamedTuple):
-    """The scopes that commits name, as far as HEAD's history has been read."""
+    """The scopes that commits name, as far as the history of HEAD and the trunks has been read."""
 
-    head: str | None
+    tips: list[str]
     scopes: list[str]
 
 
-NO_STAMPS = Stamps(None, [])
+NO_STAMPS = Stamps([], [])
 
 
 class ListCache:
@@ -59,7 +64,7 @@ class ListCache:
         return self._keys.get(name) == key
 
     def row(self, name: str) -> Row | None:
-        return self._rows[name]
+        return self._rows.get(name)
 
     def put(self, name: str, key: Key, row: Row | None) -> None:
         self._keys[name] = key

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from gitforge.model import bounds
+from gitforge.model.names import MERGED
 from gitforge.store.list_cache import Row
 
 
@@ -19,7 +20,7 @@ def shared_claims(claims: list[str], others: Iterable[Row]) -> dict[str, list[st
     """For each scope that is still under way and claims some of the same files, the patterns that both hold."""
     by_scope = {}
     for other in others:
-        if other.closed or other.stage == "published":
+        if other.closed or other.stage in ("published", MERGED):
             continue
         if shared := bounds.overlap(claims, other.claims):
             by_scope[other.scope] = shared

@@ -50,7 +50,7 @@ class Pushed(NamedTuple):
 def push(
     git: Git, remote: str, updates: Mapping[str, str], atomic: bool = False, leases: Mapping[str, str] = {}
 ) -> Pushed:
-    """Sets each of the remote's refs in `updates` to its commit.
+    """Sets each of the remote's refs in `updates` to its commit, or deletes it for an empty one.
 
     A ref only moves forward, unless `leases` names the commit there that may be replaced.
     """

@@ -41,6 +41,10 @@ def sent_to(store: Store, remote: str | None) -> list[str]:
     git = store.git
     revisions = [f"refs/remotes/{name}/{trunk}" for name in sources(git) for trunk in ("HEAD", *TRUNKS)]
     for name in git.remotes:
-        if remote in (name, git.setting(f"remote.{name}.url")):
+        if remote in (name, url_of(git, name)):
             revisions += [f"--exclude={name}/{store.branch('*')}", f"--remotes={name}"]
     return revisions
+
+
+def url_of(git: Git, remote: str | None) -> str:
+    return git.setting(f"remote.{remote}.url")

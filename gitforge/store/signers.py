@@ -12,11 +12,17 @@ from gitforge.store.snapshot import Snapshot
 
 def allowed_signers(git: Git, trunks: Sequence[str]) -> str | None:
     """The path of the list: that of `forge.allowedSigners`, or else a copy of the one that a trunk's policy names."""
-    if "forge.allowedsigners" in git.config:
+    if git.setting("forge.allowedsigners").strip():
         return _configured(git)
     trunk = policies.home(git, trunks)
     if trunk and (path := policies.at(git, trunk).signers):
         return _copied(git, trunk, path)
+    if "forge.allowedsigners" in git.config:
+        raise Refusal(
+            "signed seals are demanded, but the list of signers is empty",
+            "CI gives a fork's pull request no variables: name the list in the trunk's .gitforge.toml, as `signers`.\n"
+            "To go without signatures, set the list to `none` in CI, or: git config --unset forge.allowedSigners",
+        )
     return None
 
 
@@ -35,12 +41,6 @@ def _copied(git: Git, trunk: str, path: str) -> str:
 def _configured(git: Git) -> str:
     """It must lie where no commit can change it."""
     path = os.path.expanduser(git.setting("forge.allowedsigners").strip())
-    if not path:
-        raise Refusal(
-            "signed seals are demanded, but the list of signers is empty",
-            "CI gives a fork's pull request no variables: run this from a branch of the repository itself.\n"
-            "To go without signatures, set the list to `none` in CI, or: git config --unset forge.allowedSigners",
-        )
     real = os.path.realpath(path)
     if not os.path.isabs(path) or not os.path.isfile(real):
         raise ForgeError(f"forge.allowedSigners is {path}, which is no absolute path of a file", "Correct it.")

@@ -16,10 +16,11 @@ class Verified(NamedTuple):
 
 
 def verify(store: Store, scopes: list[Snapshot] | None = None) -> list[Verified]:
-    """Recomputes seals, with no cache. With no scopes given: those of every tip, local or remote-tracking."""
+    """Recomputes seals, with no cache. With no scopes given: those of every tip, local, remote-tracking or archived."""
     if scopes is not None:
         return _verify_each(scopes, _runs_of_named)
     every_tip = [Snapshot(store.git, name, tip) for name, tips in store.tips().items() for tip in tips]
+    every_tip += [Snapshot(store.git, each.scope, each.tip) for each in store.archive.all()]
     preload(store.git, every_tip)
     return _verify_each(every_tip, _runs_of_any)
 

@@ -42,6 +42,9 @@ class Finding(NamedTuple):
     signed_by: str = ""
     tail: str = ""  # a runner's words; shown, never committed
     line: int = 0  # in the first path, if it is about one place
+    is_about_loading: bool = False  # the old tests do not load, so what they check may well hold
+    earlier: Sequence[str] = ()  # the merged requirements that its tests showed, each as `scope:id`
+    supersedes: Sequence[str] = ()  # those of them that a sign-off does away with
 
     @property
     def fails(self) -> bool:

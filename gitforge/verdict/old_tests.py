@@ -1,6 +1,5 @@
 """What the change does to the tests that were there: the `changed-test` findings."""
 
-import difflib
 import re
 from collections.abc import Iterator
 from enum import Enum
@@ -10,7 +9,7 @@ from gitforge.git import to_bytes
 from gitforge.languages import file_kinds
 from gitforge.languages.results import Result, State
 from gitforge.model.paths import stem_of
-from gitforge.verdict.code.test_bodies import stays_in_its_file
+from gitforge.verdict.code.test_bodies import has_only_grown, stays_in_its_file
 from gitforge.verdict.comparison import Comparison
 from gitforge.verdict.failures import ids, named
 from gitforge.verdict.findings import Finding, Kind, Verdict, finding
@@ -19,8 +18,6 @@ from gitforge.verdict.runs import NOTHING, Files, Results, files_of
 from gitforge.verdict.sides import Sides
 from gitforge.verdict.versions import Version
 
-_RENAMED_SIMILARITY = 0.9
-_MOST_COMPARED_TOKENS = 2000
 _REMEDY = (
     "If the request does not call for this, restore the test as it was and mend the code. "
     "If it does, stop and tell a person, who can sign it off."
@@ -162,14 +159,7 @@ class _Successors:
         _, new_body = self._patch.bodies_of(new)
         if not old_body or not new_body:
             return new.name.rpartition("::")[2] == old.name.rpartition("::")[2]
-        if old_body == new_body:
-            return True
-        if len(old_body) + len(new_body) > _MOST_COMPARED_TOKENS:
-            return False
-        # A new test is often a copy of an old one with other values, so a renamed one may only have grown.
-        matcher = difflib.SequenceMatcher(None, old_body, new_body, autojunk=False)
-        has_all = sum(block.size for block in matcher.get_matching_blocks()) == len(old_body)
-        return has_all and matcher.ratio() >= _RENAMED_SIMILARITY
+        return has_only_grown(old_body, new_body)
 
 
 def findings(old_tests: OldTests, sides: Sides) -> Iterator[Finding]:
@@ -199,4 +189,4 @@ def findings(old_tests: OldTests, sides: Sides) -> Iterator[Finding]:
             diff=patch.diff(paths),
             tail=old_tests.held.words_on([*tests, *old_tests.held.failed]) if fate is Fate.NOT_LOADED else "",
             content=(fate.name, content),
-        )
+        )._replace(is_about_loading=fate is Fate.NOT_LOADED)

@@ -33,16 +33,19 @@ def _may_matter(path: str) -> bool:
 
 def learn(patch: Patch) -> list[Suite]:
     """Those of the changed files first, and then those of the repository's other packages."""
-    changed = list(filter(_may_matter, patch.changes))
+    return of_files(patch, list(filter(_may_matter, patch.changes)), with_the_others=True)
+
+
+def of_files(patch: Patch, files: list[str], with_the_others: bool = False) -> list[Suite]:
     if patch.policy.suite:
-        return [Suite.of(patch.policy.suite, changed)]
+        return [Suite.of(patch.policy.suite, files)]
     packages = _Packages(patch)
     suites: dict[str, Suite] = {}
-    for path in changed:
+    for path in files:
         if suite := packages.suite(path):
             known = suites.setdefault(suite.new.everything, suite)
             known.files.append(path)
-    for path in packages.samples():
+    for path in packages.samples() if with_the_others else ():
         if suite := packages.suite(path):
             suites.setdefault(suite.new.everything, suite._replace(sample=path))
     return list(suites.values())

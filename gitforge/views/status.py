@@ -38,8 +38,9 @@ class _WayOn(NamedTuple):
 
 
 def status(store: Store, scope: Snapshot) -> Status:
-    work = find_work(Bindings(store), scope) if scope.run else None
-    position, metrics = measure(scope, work)
+    bindings = Bindings(store)
+    work = find_work(bindings, scope) if scope.run else None
+    position, metrics, _ = measure(bindings, scope, work)
     way_on = _after_sealing(scope, position, work, metrics) if scope.run else _before_sealing(store, scope)
     is_under_way = position.stage in ("sealed", "building")
     asked = open_asks(scope) if is_under_way else []
@@ -94,6 +95,8 @@ def _refusals_of_the_scope_gate(store: Store, scope: Snapshot) -> list[str]:
 
 def _after_sealing(scope: Snapshot, position: Position, work: Work | None, metrics: dict[str, Any]) -> _WayOn:
     blockers = [failure.in_words for failure in position.blocked.failures] if position.blocked else []
+    if scope.closed:
+        return _WayOn(blockers, f"git forge {'report' if position.stage == names.MERGED else 'reopen'} {scope.name}")
     if edited := _edited_since_sealing(scope):
         blockers.append(f"edited since the seal, and not in force: {', '.join(edited)}")
         return _WayOn(blockers, f"git forge amend {scope.name} --why '...'")
@@ -110,6 +113,8 @@ def _edited_since_sealing(scope: Snapshot) -> list[str]:
 
 
 def _next_command(name: str, stage: str | None, work: Work | None, metrics: dict[str, Any]) -> str:
+    if stage == names.MERGED:
+        return f"git forge close {name}" if metrics.get("validated") else f"git forge validate {name}"
     if metrics.get("council_blocks"):
         return f"git forge council {name}"
     if stage == "sealed":
@@ -117,5 +122,5 @@ def _next_command(name: str, stage: str | None, work: Work | None, metrics: dict
     if metrics.get("strays"):
         return "git forge check"
     if stage == "published":
-        return f"git forge close {name}"
+        return f"merge it, then: git forge close {name}"
     return f"git forge publish {name}"

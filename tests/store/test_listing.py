@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from gitforge import scope
 from gitforge.store.listing import listing, overlaps
 
 
@@ -42,5 +41,5 @@ def test_a_damaged_cache_is_an_empty_one(repo, cache, text):
 
 def test_scopes_overlap_in_their_own_files_until_one_is_closed(repo, cache):
     assert overlaps(repo.store, repo.scope("a")) == {"b": ["src/shop/auth.py"]}
-    scope.close(repo.store, repo.scope("b"))
+    repo.forge("close", "b")
     assert overlaps(repo.store, repo.scope("a")) == {}

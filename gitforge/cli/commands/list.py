@@ -9,7 +9,7 @@ from gitforge.cli.options import (
     opened,
 )
 from gitforge.store.list_cache import Row
-from gitforge.store.listing import listing
+from gitforge.store.listing import listing, with_the_archive
 from gitforge.text import harmless, one_line
 
 All = Annotated[bool, Option("--all", help="Closed scopes too.")]
@@ -18,7 +18,7 @@ All = Annotated[bool, Option("--all", help="Closed scopes too.")]
 def command(everything: All = False, as_json: Json = False) -> int:
     """List the open scopes and their stages."""
     store, terminal = opened(as_json)
-    rows = [row for row in listing(store) if everything or not row.closed]
+    rows = with_the_archive(store) if everything else [row for row in listing(store) if not row.closed]
     if as_json:
         return terminal.finish({"scopes": rows})
     if not rows:
@@ -27,7 +27,8 @@ def command(everything: All = False, as_json: Json = False) -> int:
     width = max(len(row.scope) for row in rows)
     lines = (f"{row.scope:{width}}  {_state(row):9}  {one_line(row.problem or row.title)}\n" for row in rows)
     terminal.page(harmless("".join(lines)))
-    terminal.note("\nNext: git forge status SCOPE")
+    has_merged = any(row.is_merged and not row.closed for row in rows)
+    terminal.note(f"\nNext: git forge {'close --merged' if has_merged else 'status SCOPE'}")
     return 0
 
 

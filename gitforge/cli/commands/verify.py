@@ -13,7 +13,7 @@ from gitforge.store.binding import Bindings
 from gitforge.store.verify import verify
 from gitforge.text import count
 
-All = Annotated[bool, Option("--all", help="Every scope, local or remote-tracking.")]
+All = Annotated[bool, Option("--all", help="Every scope, local, remote-tracking or archived.")]
 
 
 def command(scope: Scope = None, everything: All = False, as_json: Json = False) -> int:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,6 +25,8 @@ _INERT_LINE = re.compile(
     rb"|(import|from|use|package|class|describe)\b|(const|var) .*= require\("
     rb"|(for \(|\w+\.forEach\().*\{\s*$)"
 )
+_RENAMED_SIMILARITY = 0.9
+_MOST_COMPARED_TOKENS = 2000
 _SERVES_OTHER_FILES = r"autouse|session|package"
 _NAMES_A_VALUE = r"(?P<keyword>(const|let|var) )?(?!pytest_)\w+\s*(:[^=\n]+)?=[^=]"
 
@@ -45,6 +48,23 @@ def bodies(path: str, data: bytes) -> dict[str, tuple[bytes, ...]]:
     for test in tests_in(source):
         joined.setdefault(test.name, []).extend(_body(source, test))
     return {name: tuple(body) for name, body in joined.items()}
+
+
+def titles_around(path: str, data: bytes, line: int) -> list[str]:
+    source = parsed(path, data)
+    tests = tests_in(source) if source else []
+    return [test.name for test in tests if any(line in lines_spanned(node) for node in test.nodes)]
+
+
+def has_only_grown(old: Sequence[bytes], new: Sequence[bytes]) -> bool:
+    """A new test is often a copy of an old one with other values, so a renamed one may only have grown."""
+    if old == new:
+        return True
+    if len(old) + len(new) > _MOST_COMPARED_TOKENS:
+        return False
+    matcher = difflib.SequenceMatcher(None, old, new, autojunk=False)
+    has_all = sum(block.size for block in matcher.get_matching_blocks()) == len(old)
+    return has_all and matcher.ratio() >= _RENAMED_SIMILARITY
 
 
 def _body(source: Source, test: Written) -> list[bytes]:
