@@ -348,7 +348,8 @@ def test_refused_deleting(working, origin):
     working.pushes("origin forge/login")
     assert_quoted("Cannot be deleted", working.is_refused("origin :forge/login"))
     mend(working, "Cannot be deleted")
-    assert "CLOSED" in origin.git("ls-tree", "--name-only", "forge/login").split()
+    assert origin.git("branch", "--list", "forge/login") == ""
+    assert origin.scope().closed
 
 
 def test_refused_secret(working):

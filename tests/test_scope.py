@@ -209,7 +209,7 @@ def test_stages_follow_the_work_and_the_contracts_checks(repo, origin):
         "git switch -q main && git merge -q work/login && git branch -qD work/login && git push -q origin :work/login"
     )
     repo.commit("Later", STRAY)
-    assert stages() == ("published", ["published"])
+    assert stages() == ("merged", ["merged"])
     repo.forge("close", "login")
     assert repo.json("list")["scopes"] == []
     assert len(repo.json("list", "--all")["scopes"]) == 1

@@ -57,4 +57,4 @@ def test_the_tutorial_runs_as_shown(tmp_path):
 
     remote = Repo(start / "shop.git")
     assert remote.git("diff", "--name-only", "main~2", "main").split() == ["shipping.py", "tests/test_shipping.py"]
-    assert "CLOSED" in remote.git("ls-tree", "--name-only", "forge/free-shipping").split()
+    assert remote.git("branch", "--format=%(refname:short)").split() == ["forge/_archive", "main"]

@@ -30,7 +30,7 @@ class Crew:
 
     def __init__(self, agent: AgentAuthor, jobs: int, progress: Progress) -> None:
         self._agent = agent
-        self._jobs = jobs
+        self.jobs = jobs
         self._progress = progress
         self._interruption = threading.Event()
         self._threads = ThreadPoolExecutor(jobs, initializer=INTERRUPTION.set, initargs=(self._interruption,))
@@ -47,7 +47,7 @@ class Crew:
 
     @property
     def has_room(self) -> bool:
-        return len(self._running) < self._jobs
+        return len(self._running) < self.jobs
 
     @property
     def is_busy(self) -> bool:
@@ -67,7 +67,7 @@ class Crew:
 
     def _attempt(self, run: Run, unit: Unit, tip: str | None, is_for_all: bool) -> Finished:
         def progress(text: str) -> None:
-            self._progress(f"{unit.id} | {text}" if self._jobs > 1 else text)
+            self._progress(f"{unit.id} | {text}" if self.jobs > 1 else text)
 
         git = run.store.git
         worker = AgentAuthor(git, self._agent.name, progress)
@@ -79,8 +79,8 @@ class Crew:
         attempt = Attempt(unit, worker.name, tip, left.tree, left.ask, left.refused_edits, is_for_all)
         with self._taking_benches(1):
             judged = judge(run, attempt, progress)
-        if judged.result is Result.UNPROVEN and self._jobs > 1:
-            with self._taking_benches(self._jobs):  # its tests may have shared a port or a database with another's
+        if judged.result is Result.UNPROVEN and self.jobs > 1:
+            with self._taking_benches(self.jobs):  # its tests may have shared a port or a database with another's
                 judged = judge(run, attempt, progress)
         return Finished(attempt, judged)
 

@@ -105,19 +105,19 @@ class _Building:
         if judged.commit:
             self._move_to(judged.commit)
         self.run = unit_journal.record(self.run, attempt, judged)
-        self._progress(f"{unit.id}: {judged.result} {judged.reason}")
+        self._progress(f"{unit.id}: {judged.result} ({judged.reason})")
         if judged.result in (Result.ACCEPTED, Result.UNCHANGED):
             briefing.forget_feedback(self.run, unit)
             return True
         briefing.keep_feedback(self.run, unit, briefing.feedback_on(self.run, attempt, judged))
         name = self.run.scope.name
-        go_on = f"git forge run {name} --agent {self._agent}"
+        options = f"--agent {self._agent}" + (f" --jobs {self._crew.jobs}" if self._crew.jobs > 1 else "")
         if attempt.ask:
             asking.ask(self.run.store, self.run.scope, attempt.ask.why, attempt.ask.allow)
             answer = f"git forge amend {name}" if attempt.ask.allow else f"git forge status {name}"
             raise Refusal(
                 f"{self._agent} asks, in {unit.id}: {attempt.ask.why}",
-                f"Finished units are kept. Answer it: {answer}\nThen go on: {go_on}",
+                f"Finished units are kept. Answer it: {answer}\nThen go on: git forge run {name} {options}",
             )
         if judged.result is not Result.CONFLICT:  # that is another unit's progress, and no fault of this one
             failures[unit.id] += 1
@@ -125,7 +125,7 @@ class _Building:
             last = f"{judged.result}, {judged.reason}"
             raise Refusal(
                 f"{self._agent} did not finish {unit.id} in {self._most_attempts} attempts; last: {last}",
-                f"Finished units are kept. Try again: {go_on}",
+                f"Finished units are kept. Try again: git forge run --resume {self.run.id} {options}",
             )
         return False
 

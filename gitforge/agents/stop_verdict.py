@@ -1,21 +1,23 @@
 """Judges all that an agent leaves when it wants to stop, committed or not. It records no evidence."""
 
 import hashlib
-from collections.abc import Sequence
+import textwrap
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from gitforge.agents import shield
-from gitforge.agents.turns import Moment
+from gitforge.agents import HOOKS, shield
+from gitforge.agents.turns import Moment, Turn
 from gitforge.auditing import auditor, reuse
 from gitforge.files import fill
 from gitforge.gates import asking, reports, validator
 from gitforge.gates.outcomes import Validated
+from gitforge.gates.push import Receiver
 from gitforge.gates.run import Run
 from gitforge.git import EMPTY_TREE, to_bytes
 from gitforge.model.names import ASK_NOTE
 from gitforge.pages import summary
-from gitforge.store import policies
-from gitforge.store.asks import Ask, open_asks
+from gitforge.store import policies, remotes
+from gitforge.store.asks import Ask, asks_by_id, open_asks
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
@@ -26,9 +28,16 @@ from gitforge.verdict.findings import Finding
 from gitforge.verdict.shelf import Shelf
 
 MOST_FAULTS = 5
-MOST_TAIL_LINES = 12
+MOST_TAIL_LINES = 20
 
-_MEND_A_STRAY = "Undo your change to it. If the work needs it, ask. If the change is not yours, leave it and ask."
+_GAVE_UP = "gave-up"  # the name of the ask that says so
+# A person may have saved the file meanwhile.
+_UNDO_A_STRAY = (
+    "If you did not write all of that change, leave it as it is and ask. If you did, undo it, or ask for it."
+)
+_DROP_A_STRAY = (
+    "It is committed. Take it out of the history with `git forge drop`, which keeps the file; or ask for it."
+)
 
 
 class Fault(NamedTuple):
@@ -38,7 +47,7 @@ class Fault(NamedTuple):
 
     def __str__(self) -> str:
         quoted = [f"  | {line}" for line in self.tail.splitlines()[-MOST_TAIL_LINES:]]
-        return "\n".join([f"- {one_line(self.text, 400)}", *quoted, f"  {self.remedy}"]).rstrip()
+        return "\n".join([f"- {one_line(self.text, 400)}", *quoted, textwrap.indent(self.remedy, "  ")]).rstrip()
 
 
 class Word(NamedTuple):
@@ -58,23 +67,32 @@ class Word(NamedTuple):
         return fill("prompts/stop.md" if self.has_scope else "prompts/stop-audit.md", faults="\n".join(listed)).strip()
 
 
-def judge(bindings: Bindings, began: Moment | None, moment: Moment) -> Word:
-    """`began` is how the turn found the work tree, if that is known."""
+def judge(bindings: Bindings, turn: Turn, moment: Moment) -> Word:
     store = bindings.store
     if not moment.scope:
         return _of_audit(store)
     scope = asking.collect_note(store, store.require(moment.scope))
-    earlier_asks = began.asks if began else ()
-    if asks := [ask for ask in open_asks(scope) if ask.why not in earlier_asks]:
+    earlier_asks = turn.began.asks if turn.began else ()
+    if asks := [ask for oid, ask in asks_by_id(scope).items() if oid not in earlier_asks]:
         return Word(_of_asks(scope, asks))
-    left_out = {ASK_NOTE, *_not_the_agents(bindings, scope, began, moment)}
+    settings = [path for path in moment.stamps if _is_an_agents_setting(path)]
+    persons_strays = _strays_among(turn.persons_files(moment).difference(settings), bindings, scope, moment)
+    left_out = {ASK_NOTE, *persons_strays, *_strays_among(settings, bindings, scope, moment)}
     with uncommitted.snapshot(store.git, moment.head or EMPTY_TREE, left_out) as files:
         if files.commit == EMPTY_TREE:
             return Word()
         run = Run.of(Store(files.git), Snapshot(files.git, scope.name, scope.tip))
-        claimed = [files.commit] if files.paths else []
+        claimed = [files.commit] if files.commit != moment.head else []
         work = Work(Bindings(run.store), run.scope, files.commit, store.git.head_branch(), claimed)
-        return _of_work(run, work, is_committed=not files.paths)
+        word = Word(faults=_strays(run, work, claimed))
+        if not word.faults:
+            word = _of_work(run, work, is_committed=not claimed)
+    if not word.faults and open_asks(scope):
+        asking.withdraw(store, scope, _GAVE_UP)
+    if persons_strays:
+        named = some(map(path_on_one_line, persons_strays))
+        return word._replace(summary=f"{word.summary}\nNot judged, as uncommitted and outside the bounds: {named}")
+    return word
 
 
 def give_up(bindings: Bindings, moment: Moment, word: Word) -> str:
@@ -82,7 +100,7 @@ def give_up(bindings: Bindings, moment: Moment, word: Word) -> str:
     why = f"The agent stopped with the work failing: {one_line(word.faults[0].text, 300)}"
     if not moment.scope:
         return f"{why}\nSee: git forge audit"
-    asking.ask(bindings.store, bindings.store.require(moment.scope), why)
+    asking.ask(bindings.store, bindings.store.require(moment.scope), why, name=_GAVE_UP)
     return f"{why}\nSee: git forge status {moment.scope}"
 
 
@@ -93,23 +111,33 @@ def _of_asks(scope: Snapshot, asks: Sequence[Ask]) -> str:
     return "\n".join([*lines, "The work is not proven."])
 
 
-def _not_the_agents(bindings: Bindings, scope: Snapshot, began: Moment | None, moment: Moment) -> list[str]:
-    """Uncommitted strays that were there before the turn, and the settings that its program writes.
+def _is_an_agents_setting(path: str) -> bool:
+    """Its program writes those, and so does `install`."""
+    return path.partition("/")[0].casefold() in shield.SETTINGS or any(path == each.file for each in HOOKS.values())
 
-    Told to undo those, an agent would destroy a person's work.
-    """
-    earlier = began.stamps if began else {}
-    untouched = [path for path, stamp in moment.stamps.items() if earlier.get(path) == stamp]
-    settings = [path for path in moment.stamps if path.partition("/")[0].casefold() in shield.SETTINGS]
+
+def _strays_among(paths: Iterable[str], bindings: Bindings, scope: Snapshot, moment: Moment) -> list[str]:
+    """What an unfinished merge brings is nobody's."""
+    git = bindings.git
+    is_merging = git.commit("MERGE_HEAD") is not None
+    brought = git.fields("diff", "-z", "--name-only", "--no-renames", "HEAD...MERGE_HEAD") if is_merging else []
     is_new = newness(bindings, scope, moment.head or None)
-    return [path for path in (*untouched, *settings) if scope.seal().bounds.objection(path, is_new)]
+    return sorted(path for path in set(paths).difference(brought) if scope.seal().bounds.objection(path, is_new))
+
+
+def _strays(run: Run, work: Work, not_committed: Collection[str]) -> list[Fault]:
+    """As the push gate will see them."""
+    receiver = Receiver.of(run.store, remotes.default(work.git, work.branch))
+    exposures = [stray for stray in work.exposures(receiver.has) if stray.commit.oid not in not_committed]
+    faults = {}
+    for strays, remedy in ((work.strays(), _UNDO_A_STRAY), (exposures, _DROP_A_STRAY)):
+        for stray in strays:
+            faults[stray.path] = Fault(f"{path_on_one_line(stray.path)} is outside the bounds ({stray.rule})", remedy)
+    return list(faults.values())
 
 
 def _of_work(run: Run, work: Work, is_committed: bool) -> Word:
     name = run.scope.name
-    if strays := {stray.path: stray.rule for stray in work.strays()}:
-        texts = [f"{path_on_one_line(path)} is outside the bounds ({rule})" for path, rule in strays.items()]
-        return Word(faults=[Fault(text, _MEND_A_STRAY) for text in texts])
     if not work.changes:
         return Word(f"{name} has no work yet, so nothing is proven")
     validated = _validated(run, work)

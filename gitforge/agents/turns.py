@@ -5,32 +5,50 @@ import fcntl
 import hashlib
 import json
 import os
+import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from gitforge.files import write_file
 from gitforge.git import Git, to_bytes
-from gitforge.store.asks import open_asks
+from gitforge.store.asks import asks_by_id
 from gitforge.store.binding import Bindings
 
 _KEPT_SECONDS = 7 * 24 * 3600
+_MOST_BYTES_READ = 256 * 1024
 
 
 class Moment(NamedTuple):
-    """The state of a work tree, told without reading its files."""
+    """The state of a work tree."""
 
     head: str
     scope: str  # empty on a branch with none
-    stamps: dict[str, str]  # for each uncommitted path, what differs once it is written
-    asks: list[str]  # the reasons of the open ones
+    stamps: dict[str, str]  # for each uncommitted path, what differs once its content does
+    asks: list[str]  # the ids of the open ones' records
 
 
 class Turn(NamedTuple):
     prompted: Moment | None = None  # at the newest prompt, which may be our own reason for sending it back
-    began: Moment | None = None  # at the person's prompt
-    refusals: tuple[str, ...] = ()  # a digest of each, since then
+    began: Moment | None = None  # at the first prompt since the agent was last let stop
+    is_open: bool = False
+    refusals: tuple[str, ...] = ()  # a digest of each, since the person's prompt
+    left: Mapping[str, str] = {}  # the stamps of what the agent wrote in earlier turns, and left uncommitted
+
+    def at_prompt(self, moment: Moment) -> "Turn":
+        """A prompt may interrupt a turn, and what the agent has written by then stays its own."""
+        return self._replace(prompted=moment, began=self.began if self.is_open else moment, is_open=True)
+
+    def ended(self, moment: Moment) -> "Turn":
+        theirs = self.persons_files(moment)
+        left = {path: stamp for path, stamp in moment.stamps.items() if path not in theirs}
+        return self._replace(is_open=False, left=left)
+
+    def persons_files(self, moment: Moment) -> set[str]:
+        """The uncommitted paths that the agent has not written."""
+        before = self.began.stamps if self.began else {}
+        return {path for path, stamp in moment.stamps.items() if before.get(path) == stamp != self.left.get(path)}
 
 
 def now(bindings: Bindings) -> Moment:
@@ -42,14 +60,17 @@ def now(bindings: Bindings) -> Moment:
     return Moment(
         head=git.commit("HEAD") or "",
         scope=binding.scope if binding else "",
-        stamps={path: _stamp(os.path.join(git.cwd or "", path)) for path in paths},
-        asks=[ask.why for ask in open_asks(scope)] if scope and scope.run else [],
+        stamps={path: _stamp(Path(git.cwd or "", path)) for path in paths},
+        asks=list(asks_by_id(scope)) if scope and scope.run else [],
     )
 
 
-def _stamp(path: str) -> str:
+def _stamp(file: Path) -> str:
+    """By content where that is cheap, since a stash writes a file again as it was."""
     try:
-        status = os.lstat(path)
+        status = file.lstat()
+        if stat.S_ISREG(status.st_mode) and status.st_size <= _MOST_BYTES_READ:
+            return f"{status.st_mode} {hashlib.sha256(file.read_bytes()).hexdigest()}"
     except OSError:
         return "gone"
     return f"{status.st_ctime_ns} {status.st_size}"
@@ -64,8 +85,8 @@ class Journal:
 
     def read(self) -> Turn:
         try:
-            prompted, began, refusals = json.loads(self._file.read_bytes())
-            return Turn(prompted and Moment(*prompted), began and Moment(*began), tuple(refusals))
+            prompted, began, is_open, refusals, left = json.loads(self._file.read_bytes())
+            return Turn(prompted and Moment(*prompted), began and Moment(*began), is_open, tuple(refusals), left)
         except (OSError, ValueError, TypeError):
             return Turn()
 

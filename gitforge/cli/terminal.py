@@ -50,7 +50,8 @@ class Terminal:
             print(self._styled(text, style, sys.stdout), flush=True)
 
     def note(self, text: str, style: Style | None = "dim") -> None:
-        print(self._styled(text, style, sys.stderr), file=sys.stderr, flush=True)
+        # In one write, since threads may report at once.
+        print(f"{self._styled(text, style, sys.stderr)}\n", end="", file=sys.stderr, flush=True)
 
     def progress(self, text: str) -> None:
         self.note(f"  {text}")

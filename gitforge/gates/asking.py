@@ -62,26 +62,31 @@ def collect_note(store: Store, scope: Snapshot) -> Snapshot:
     return store.require(scope.name)
 
 
-def ask(store: Store, scope: Snapshot, why: str, allow: Sequence[str] = ()) -> Ask:
+def ask(store: Store, scope: Snapshot, why: str, allow: Sequence[str] = (), name: str = "") -> Ask:
+    """It takes the place of an earlier ask of that name, or else of one that says the same."""
     asked = _checked(why, allow)
-    text = pretty(asked._asdict())
+    name = name or hashlib.sha256(pretty(asked._asdict()).encode()).hexdigest()[:12]
 
     def drafts(now: Snapshot) -> list[Draft]:
         evidence = Evidence(now)
-        path = f"{folder_of(evidence)}/{hashlib.sha256(text.encode()).hexdigest()[:12]}.json"
+        path = f"{folder_of(evidence)}/{name}.json"
+        record = asked._asdict()
+        if earlier := now.entry(path):
+            record["after"] = earlier.oid
         subject = f"ask: {asked.why}"
-        return [] if now.entry(path) else [Draft(subject, {path: text} | evidence.logged(subject))]
+        return [Draft(subject, {path: pretty(record)} | evidence.logged(subject))]
 
     Branch(store, scope.name).update(drafts)
     return asked
 
 
-def withdraw(store: Store, scope: Snapshot) -> None:
-    """Closes every ask, and amends nothing."""
+def withdraw(store: Store, scope: Snapshot, name: str = "") -> None:
+    """Closes the ask of that name, or else every one. It amends nothing."""
 
     def drafts(now: Snapshot) -> list[Draft]:
         evidence = Evidence(now)
-        paths = [f"{folder_of(evidence)}/{name}" for name in now.entries(folder_of(evidence))]
+        files = [file for file in now.entries(folder_of(evidence)) if not name or file == f"{name}.json"]
+        paths = [f"{folder_of(evidence)}/{file}" for file in files]
         subject = "ask: closed"
         return [Draft(subject, {**dict.fromkeys(paths), **evidence.logged(subject)})] if paths else []
 

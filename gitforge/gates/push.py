@@ -15,7 +15,9 @@ from gitforge.gates.objections import Objection
 from gitforge.git import EMPTY_TREE
 from gitforge.lifecycle import Failure
 from gitforge.model.bounds import Bounds
+from gitforge.model.names import ARCHIVE
 from gitforge.store import history, remotes, signers
+from gitforge.store.archive import Archive
 from gitforge.store.binding import Bindings
 from gitforge.store.evidence import Evidence
 from gitforge.store.history import Commit
@@ -51,7 +53,7 @@ class PushGate:
     """Collects the objections to one push."""
 
     def __init__(self, store: Store, receiver: Receiver | None = None, arriving: Mapping[str, str] = {}) -> None:
-        """`arriving` has the tips of the scopes in this push."""
+        """`arriving` has the tips of the scopes in this push, and of the archive."""
         self.store = store
         self.git = store.git
         self.bindings = Bindings(store)
@@ -149,8 +151,8 @@ class PushGate:
         return self.scopes[name]
 
     def _sealed_and_signed(self, name: str) -> Snapshot:
-        arriving = [self._arriving[name]] if name in self._arriving else []
-        scope = self.store.find(name, arriving)
+        arriving = self._arriving.get(name) or self._archived_in(self._arriving.get(ARCHIVE), name)
+        scope = self.store.find(name, [arriving] if arriving else [])
         if scope is None:
             raise ForgeError(
                 f"its scope {name} is not here",
@@ -161,6 +163,10 @@ class PushGate:
         if signers_file := signers.allowed_signers(self.git, self.bindings.trunks):
             signers.require_signature(scope, signers_file)
         return scope
+
+    def _archived_in(self, archive_tip: str | None, name: str) -> str | None:
+        summary = Archive(self.git, [archive_tip]).find(name)
+        return summary.tip if summary else None
 
     def _bounds(self, name: str) -> Bounds:
         scope = self.scopes.get(name)
@@ -222,6 +228,9 @@ class PushGate:
             if scope is None:
                 continue
             remote_tip = self._arriving.get(name) or self.store.tracking_tip(remote, name)
+            if remote_tip is None:
+                archive_tip = self._arriving.get(ARCHIVE) or self.store.tracking_tip(remote, ARCHIVE)
+                remote_tip = self._archived_in(archive_tip, name)
             if remote_tip is None or scope.run not in Snapshot(self.git, name, remote_tip).runs:
                 unsent.append(name)
         return unsent

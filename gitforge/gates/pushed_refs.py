@@ -57,7 +57,7 @@ class Push:
     def _arriving_scopes(self) -> dict[str, str]:
         tips = {}
         for update in self._updates:
-            name = self._store.name_in(update.ref)
+            name = ARCHIVE if update.ref == self._store.ref(ARCHIVE) else self._store.name_in(update.ref)
             if name and update.new:
                 tips[name] = update.new
         return tips

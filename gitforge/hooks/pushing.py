@@ -53,6 +53,7 @@ def pre_push(git: Git, hook_input: bytes, arguments: Sequence[str]) -> int:
         return 1
     if remote.name in git.remotes:
         for name in push.gate.unsent_scopes(remote.name):
-            command = f"git push {remote.name} {store.branch(name)}"
+            has_a_branch = git.commit(store.ref(name)) is not None
+            command = f"git push {remote.name} {store.branch(name)}" if has_a_branch else "git forge sync"
             print(f"git forge: others need the scope to check this work: {command}", file=sys.stderr)
     return 0

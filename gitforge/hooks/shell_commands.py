@@ -10,6 +10,7 @@ from gitforge.model.paths import name_of
 
 _MOST_NESTING = 5
 _OPERATORS = "();<>|&\n`"
+_REDIRECTIONS = {">", ">>", "<", ">&", "&>"}
 _HERE_DOCUMENT = re.compile(r"""(?ms)<<-?[ \t]*['"\\]?(\w+)['"]?([^\n]*)\n.*?^\t*\1$""")
 _QUOTED_OR_COMMENT = re.compile(r"""('[^']*'|"(?:[^"\\]|\\.)*"|\\.)|(?<!\S)#[^\n]*""", re.DOTALL)
 _ASSIGNMENT = re.compile(r"\w+=")
@@ -48,7 +49,11 @@ def _simple_commands(line: str) -> list[list[str]]:
     commands: list[list[str]] = [[]]
     with contextlib.suppress(ValueError):  # what comes before a quote that is left open still counts
         for word in lexer:
-            if word and not word.strip(_OPERATORS):
+            if word in _REDIRECTIONS:
+                next(lexer, "")
+                if commands[-1] and commands[-1][-1].isdecimal():  # as in `2>`
+                    commands[-1].pop()
+            elif word and not word.strip(_OPERATORS):
                 commands.append([])
             else:
                 commands[-1].append(word)

@@ -28,8 +28,13 @@ def as_ask(record: Record) -> Ask | None:
     return None
 
 
-def open_asks(scope: Snapshot) -> list[Ask]:
+def asks_by_id(scope: Snapshot) -> dict[str, Ask]:
+    """The open ones. An ask that is made again gets a new id."""
     evidence = Evidence(scope)
     folder = folder_of(evidence)
-    asks = (as_ask(evidence.read(f"{folder}/{name}")) for name in scope.entries(folder))
-    return [ask for ask in asks if ask]
+    asks = {entry.oid: as_ask(evidence.read(f"{folder}/{name}")) for name, entry in scope.entries(folder).items()}
+    return {oid: ask for oid, ask in asks.items() if ask}
+
+
+def open_asks(scope: Snapshot) -> list[Ask]:
+    return list(asks_by_id(scope).values())

@@ -20,8 +20,9 @@ class Closed(NamedTuple):
 
 
 def merged_scopes(store: Store) -> list[Snapshot]:
-    rows = listing.listing(store)
-    return [store.require(row.scope) for row in rows if row.is_merged and not row.closed]
+    """One that is closed and still has its branch here was closed by an earlier version, or by a killed command."""
+    rows = [row for row in listing.listing(store) if row.is_merged]
+    return [store.require(row.scope) for row in rows if not row.closed or store.git.commit(store.ref(row.scope))]
 
 
 def close(store: Store, scopes: Sequence[Snapshot]) -> Closed:

@@ -60,10 +60,11 @@ def snapshot(git: Git, tip: str, left_out: Collection[str] = ()) -> Iterator[Sna
             writing.text(*_PLAIN_INDEX, *reset, stdin=listed)
         tree = writing.text(*_PLAIN_INDEX, "write-tree")
         differing = reading.fields("diff-tree", "-r", "-z", "--name-only", tip, tree)
-        if not differing:
+        merged = git.commit("MERGE_HEAD")
+        if not differing and not merged:
             yield Snapshot(git, tip, [])
             return
-        parents = () if tip == EMPTY_TREE else ("-p", tip)
+        parents = [word for parent in (tip, merged) if parent and parent != EMPTY_TREE for word in ("-p", parent)]
         yield Snapshot(reading, writing.text("commit-tree", *parents, "-m", "Uncommitted work", tree), differing)
 
 

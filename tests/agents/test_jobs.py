@@ -57,7 +57,7 @@ def test_a_conflict_is_retried_on_top_of_the_winner_and_costs_no_attempt(repo):
     repo.git("config", "forge.attempts", "1")
     both = "echo done >src/{0}.txt; echo {0} >>src/index.txt"
     plan(repo, [both.format(1), f"await 'landed U1'; {both.format(2)}"])
-    assert "U2: conflict another unit has changed the same lines of src/index.txt" in build(repo)
+    assert "U2: conflict (another unit has changed the same lines of src/index.txt" in build(repo)
     assert repo.git("show", "work/login:src/index.txt") == "1\n2"
 
 

@@ -25,6 +25,8 @@ def forbidden(line):
         "echo y | FOO=1 /usr/bin/git-forge run login",
         "ls\ngit forge validate --sign-off=C-1234",
         "git forge prove -y",
+        "git forge ask --close",
+        "git push >log 2>&1 --no-verify",
         "git forge council --overrule 'fine'",
         "timeout 60 python -m gitforge amend",
         "uv run git-forge uninstall",
@@ -55,6 +57,8 @@ def test_what_is_a_persons(line):
         "grep -rn -- --no-verify .github; echo git forge amend",
         "git push -n; git log -n 3; git config forge.python; git config --get forge.budget",
         "git push --no-verify-signatures",
+        "git config core.hooksPath 2>/dev/null; git forge publish login --help 2>&1 | head",
+        "git grep -e --no-verify",
         "apt-get install --yes git",
     ],
 )

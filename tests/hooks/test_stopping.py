@@ -65,6 +65,70 @@ def test_a_stray_stays_the_agents_when_our_reason_counts_as_a_prompt(working):
     assert stop(working, again=True)["decision"] == "block"
 
 
+@pytest.mark.parametrize("has_asked", [False, True])
+def test_a_stray_stays_the_agents_after_a_new_prompt(working, has_asked):
+    prompt(working)
+    working.write(STRAY)
+    if has_asked:
+        working.forge("ask", "May I?")
+        stop(working)
+    prompt(working)
+    working.write(FIX)
+    assert "billing.py is outside the bounds" in stop(working)["reason"]
+
+
+def test_what_is_left_out_is_named_and_a_stash_does_not_make_it_the_agents(working):
+    working.write(STRAY)
+    prompt(working)
+    working.sh("git stash -q && git stash pop -q")
+    working.write(FIX)
+    assert "outside the bounds: src/shop/billing.py" in stop(working)["systemMessage"]
+
+
+def test_an_interrupted_turn_does_not_end_in_silence(working):
+    prompt(working)
+    working.write(WRONG)
+    prompt(working)
+    assert "is not judged" in stop(working)["systemMessage"]
+
+
+def test_an_unfinished_merge_of_the_trunk_is_no_stray(working):
+    working.git("switch", "-q", "main")
+    working.commit("Elsewhere", STRAY)
+    working.git("switch", "-q", "work/login")
+    working.commit("Fix", FIX)
+    prompt(working)
+    working.git("merge", "--no-commit", "main")
+    assert "login is proven" in stop(working)["systemMessage"]
+
+
+def test_a_stray_that_stays_in_the_history_sends_the_agent_back(working):
+    working.commit("Fix", FIX | {"scratch.txt": ""})
+    working.commit("Undo", {"scratch.txt": None})
+    assert "git forge drop" in stop(working)["reason"]
+    working.forge("drop")
+    assert "login is proven" in stop(working, again=True)["systemMessage"]
+
+
+def test_the_same_ask_in_a_later_turn_lets_the_agent_stop(working):
+    for number in range(2):
+        prompt(working)
+        working.write(WRONG | {"tests/x": str(number)})
+        working.forge("ask", "Which status?")
+        assert "the agent asks" in stop(working)["systemMessage"]
+
+
+def test_having_given_up_is_forgotten_once_the_work_is_proven(working):
+    working.write(WRONG)
+    for number in range(3):
+        stop(working, again=number > 0)
+    assert len(working.json("status")["asks"]) == 1
+    prompt(working)
+    working.write(FIX)
+    stop(working)
+    assert working.json("status")["asks"] == []
+
+
 def test_refusals_that_always_differ_end_too(working):
     prompt(working)
     answers = []
@@ -75,9 +139,9 @@ def test_refusals_that_always_differ_end_too(working):
 
 
 def test_a_new_prompt_starts_the_count_again(working):
-    for _ in range(4):
+    for number in range(4):
         prompt(working)
-        working.write(WRONG)
+        working.write(WRONG | {"tests/x": str(number)})
         assert stop(working)["decision"] == "block"
 
 

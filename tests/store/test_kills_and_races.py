@@ -24,6 +24,8 @@ point; case "$*" in cat-file*) exec {git} "$@" ;; esac
 {git} "$@"; code=$?; point; exit $code
 """
 DIVERGE = "git forge sync && git forge prove && git clone -q ../origin.git ../mate && cd ../mate && git forge close login && git forge sync"
+MERGE = "git forge publish --yes && git switch -q main && git merge -q work/login && git push -q"
+SAME_TIME = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), "@2000000000 +0000")  # the archive names commits
 COMMANDS = {
     "new": ("git switch -q main", f'new "{PROMPT}" --name new'),
     "run": (f'git forge "{PROMPT}" --name new', "run new --yes"),
@@ -31,6 +33,14 @@ COMMANDS = {
     "prove": ("", "prove"),
     "sync": (DIVERGE, "sync"),
     "publish": ("", "publish --yes"),
+    "close": (MERGE, "close login"),
+    "close --merged": (MERGE, "close --merged"),
+    "sync, after closing": (f"{MERGE} && git forge close login", "sync"),
+    "reopen": (f"{MERGE} && git forge close login", "reopen login"),
+    "sync --fork": (
+        "git forge sync && git clone -q --bare . ../fork.git && git branch -qD forge/login && git branch -qrD origin/forge/login",
+        "sync --fork ../../fork.git",
+    ),
 }
 
 
@@ -54,9 +64,9 @@ def test_a_rerun_after_a_kill_ends_as_one_run_would(working, tmp_path, name):
             shutil.copytree(tmp_path / part, folder / part, symlinks=True)
         copy = Repo(folder / "repo")
         killed = f"rm -f ~/points; echo $$ >~/pid; PATH={tmp_path}/shim:$PATH exec git-forge {command}"
-        copy.run(killed, code=-9 if point else 0, KILL_AT=str(point), TMPDIR=str(folder))
+        copy.run(killed, code=-9 if point else 0, KILL_AT=str(point), TMPDIR=str(folder), **SAME_TIME)
         if point:
-            copy.sh(f"git-forge {command}")
+            copy.sh(f"git-forge {command}", **SAME_TIME)
         return state(folder)
 
     expected = attempt(0)

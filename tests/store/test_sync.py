@@ -129,12 +129,12 @@ def on_each_push(repo, script):
 
 @pytest.mark.parametrize("command", ["sync", "publish --yes"])
 def test_a_lost_race_is_run_again(shared, origin, command):
-    origin.clone("mate").forge("close", "login")
+    origin.clone("mate").forge("ask", "Still there?", "--scope", "login")
     shared.sh("git forge uninstall && git forge validate")
     on_each_push(shared, "cd ../mate && git push -q origin forge/login 2>/dev/null; true")
     shared.forge(*command.split())
     assert shared.sh("wc -l <~/pushes").strip() == "2"
-    assert origin.scope().closed
+    assert "Still there?" in origin.forge("show", "login", "LOOP-LOG.md")
     assert origin.scope().tip == shared.scope().tip
 
 

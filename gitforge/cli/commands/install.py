@@ -34,5 +34,6 @@ def command(agent: ForAgents = False, as_json: Json = False) -> int:
     terminal.say(f"For zsh, add before compinit: fpath+=({home.data_home()}/zsh/site-functions)", "dim")
     terminal.field("Wrote", written)
     if agent:
-        terminal.say("Restart your agent. Codex runs the hooks once you have trusted them, with /hooks.", "dim")
+        terminal.say("Commit these on the trunk: in a scope's work they would be strays.", "dim")
+        terminal.say("Restart your agent, and trust the hooks if it asks.", "dim")
     return terminal.finish(result, 'git forge "<prompt>"')
