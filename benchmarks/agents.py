@@ -4,10 +4,6 @@ import json
 
 from fixtures import sh
 
-from gitforge import scope
-from gitforge.model.seal import Source, Trio
-from gitforge.store.scopes import Store
-
 _AGENT = r"""
 n=$(sed -n 's/^Your unit is U\([0-9]*\):.*/\1/p')
 sleep "$1"
@@ -36,9 +32,13 @@ def with_units(folder, count, seconds):
     units = [{"id": f"U{number}", "title": "Add", "covers": [f"R{number}"], "proof": proof} for number in numbers]
     contract = {"version": 1, "bounds": {"allow": ["*.py"]}, "requirements": requirements}
     plan = {"version": 1, "units": units}
-    trio = Trio("# Parts\n", Source("contract.json", json.dumps(contract)), Source("plan.json", json.dumps(plan)))
-    store = Store.open(folder)
-    scope.commit(store, scope.propose_files(store, trio, "parts"))
+    for name, text in {
+        "GOAL.md": "# Parts\n",
+        "contract.json": json.dumps(contract),
+        "plan.json": json.dumps(plan),
+    }.items():
+        (folder / ".git" / name).write_text(text)
+    sh(folder / ".git", "git-forge run --goal GOAL.md --contract contract.json --plan plan.json --name parts --yes")
     sh(folder, "git branch sealed forge/parts")
     again = "git branch -f forge/parts sealed; git update-ref -d refs/heads/work/parts"
     return f"cd {folder}; {again}; git-forge run parts --agent sleepy --jobs {count} --yes"

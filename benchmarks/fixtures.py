@@ -7,6 +7,8 @@ import subprocess
 from gitforge.model import seal
 from gitforge.model.names import DRAWERS
 from gitforge.model.seal import Source, Trio
+from gitforge.store import archive
+from gitforge.text import as_data
 
 _SYLLABLES = "ba co de fi gu ha jo ki lu me no pa qui ro su ta ve wi xo zu ler son mat rix net ion".split()
 _COMMON = "value result config request path name item data error option index count buffer state login limit".split()
@@ -20,18 +22,19 @@ def sh(folder, script, **options):
     )
 
 
-def import_commits(folder, commits):
-    """Writes (ref, parent, message, files) commits in one go."""
-    with subprocess.Popen(["git", "fast-import", "--quiet"], cwd=folder, stdin=subprocess.PIPE) as process:
+def import_commits(folder, commits, is_loose=False):
+    """Writes (ref, parents, message, files) commits in one go. `parents` is a `from` or a `merge` command."""
+    limit = f"fastimport.unpackLimit={10**9 if is_loose else 0}"
+    with subprocess.Popen(["git", "-c", limit, "fast-import", "--quiet"], cwd=folder, stdin=subprocess.PIPE) as process:
 
         def data(text):
             return b"data %d\n%s\n" % (len(text.encode()), text.encode())
 
-        for ref, parent, message, files in commits:
+        for ref, parents, message, files in commits:
             process.stdin.write(
                 f"commit {ref}\ncommitter B <b@example.com> 1700000000 +0000\n".encode() + data(message)
             )
-            process.stdin.write(f"from {parent}\n".encode() if parent else b"")
+            process.stdin.write(f"{parents}\n".encode() if parents else b"")
             for path, text in files:
                 process.stdin.write(f"M 100644 inline {path}\n".encode() + data(text))
 
@@ -70,14 +73,14 @@ def trio(number):
     return Trio(f"# Limit logins {number}\n", Source("contract.toml", contract), Source("plan.toml", plan))
 
 
-def add_scopes(folder, count):
-    """Sealed scopes `s0`, `s1`…, as a clone would have them: packed."""
+def add_scopes(folder, count, prefix="refs/heads/forge/s", is_loose=True):
+    """Sealed scopes `s0`, `s1`…, as our own commands leave them: with loose objects and refs."""
     base = sh(folder, "git rev-parse main")
 
     def commits():
         for number in range(count):
             given = trio(number)
-            ref = f"refs/heads/forge/s{number}"
+            ref = f"{prefix}{number}"
             run = seal.run_id(given.values())
             inside = seal.make(given) | {f"{drawer}/.gitkeep": "" for drawer in DRAWERS}
             header = f'version = 1\nprompt = "Limit logins {number}"\nbase = "{base}"\nfolder = ""\n'
@@ -85,8 +88,23 @@ def add_scopes(folder, count):
             yield ref, None, "open", [("scope.toml", header)]
             yield ref, None, f"seal\n\nForge-Run: {run}\n", files.items()
 
-    import_commits(folder, commits())
-    sh(folder, "git pack-refs --all")
+    import_commits(folder, commits(), is_loose)
+
+
+def add_archive(folder, count):
+    """Archived scopes `old0`, `old1`…, packed, as gc leaves so many. The last wrote the line src/old.py:1."""
+    add_scopes(folder, count, "refs/old/old", is_loose=False)
+    sh(folder, f"echo 1 >src/old.py && git add src && git commit -qm Old -m 'Forge-Scope: old{count - 1}'")
+    merged = sh(folder, "git rev-parse HEAD")
+    listed = sh(folder, "git for-each-ref --format='%(refname:lstrip=2) %(objectname)' refs/old")
+    commits = []
+    for name, tip in map(str.split, listed.splitlines()):
+        requirement = archive.Requirement("R1", "A failed login gets 429", ["tests/test_login.py::test_sixth"])
+        summary = archive.Summary(name, tip, name, "merged", None, True, [merged], 0, ["src/old.py"], [requirement])
+        record = (archive.path_of_scope(name), seal.pretty(as_data(summary)))
+        commits.append(("refs/heads/forge/_archive", f"merge {tip}", "close", [record]))
+    import_commits(folder, commits)
+    sh(folder, "git for-each-ref --format='delete %(refname)' refs/old | git update-ref --stdin")
 
 
 def add_changes(folder, count):

@@ -1,6 +1,6 @@
 """Times whole processes, interleaved with their peers, and prints the tables of docs/benchmarks.md.
 
-    benchmarks/run [peers] [commands] [large] [agents] [--repo DIR]...
+    benchmarks/run [peers] [commands] [large] [agents] [archived] [--repo DIR]...
 
 `--repo` also times research and all seven steps on a clone of a real repository.
 """
@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agents import hook_call, with_units
-from fixtures import add_changes, add_scopes, import_commits, project, sh, trio
+from fixtures import add_archive, add_changes, add_scopes, import_commits, project, sh, trio
 
 PROMPT = "A sixth failed login request should get an error when the limit count is over the config value"
 NEW = f"git-forge '{PROMPT}' --name x"
@@ -67,11 +67,11 @@ def row(label, folder, *commands, before="", runs=11):
 def with_work(folder, commits=1):
     """Starts `s0`, and returns a command that runs pre-push as git would for its commits."""
     sh(folder, f"git clone -q --bare . {folder}.git && git remote add origin {folder}.git && git fetch -q origin")
-    sh(folder, "git pack-refs --all && git-forge start s0")
+    sh(folder, "git-forge start s0")
     work = [("src/login.py", f"def login(failures):\n    return 429  # {n}\n") for n in range(commits)]
     ref = "refs/heads/work/s0"
     message = "Work\n\nForge-Scope: s0\n"
-    import_commits(folder, [(ref, None if n else f"{ref}^0", message, [file]) for n, file in enumerate(work)])
+    import_commits(folder, [(ref, None if n else f"from {ref}^0", message, [file]) for n, file in enumerate(work)])
     sh(folder, f"git reset -q --hard && echo {ref} $(git rev-parse HEAD) {ref} {'0' * 40} >.git/pushed")
     script = next(path for path in (".git/hooks/pre-push", ".git/forge/hooks/pre-push") if (folder / path).exists())
     return f"{script} origin {folder}.git <.git/pushed"
@@ -111,7 +111,7 @@ def commands(root):
     ).items():
         (root / name).write_text(text)
     sh(folder, "git-forge prove --yes && git branch -f saved forge/s0 && git-forge install")
-    restore = "git branch -f forge/s0 saved"
+    restore = "git branch -f forge/s0 saved; git update-ref -d refs/heads/forge/_archive"
     for label, command, before in (
         ("research", f"research '{PROMPT}'", ""),
         ("import", "import ../tasks.json --name x", DROP_X),
@@ -128,7 +128,9 @@ def commands(root):
         *((name, name, "") for name in ("sync", "install")),
     ):
         row(f"`{label}`", folder, f"git-forge {command}", before=before, runs=5)
-    asyncio.run(tools(folder))
+    calls = {"research": {"prompt": PROMPT}, "new": {"prompt": PROMPT, "name": "x"}, "show": {}}
+    calls["edit"] = {"file": "GOAL.md", "text": "# A"}
+    asyncio.run(tools(folder, calls | {tool: {} for tool in ("status", "check", "prove", "validate")}))
     row("`git commit` on a work branch", folder, "git commit -q --allow-empty -m x")
     row("`git commit` on another branch", folder, "git commit -q --allow-empty -m x", before="git switch -q main")
 
@@ -155,23 +157,46 @@ def agents(root):
         row(f"{seconds} s", root, one, four, runs=1)
 
 
-async def tools(folder):
+def archived(root):
+    print("\n| Command | No archive | 10,000 archived | Ratio |\n|---|---|---|---|")
+    folders = [project(root / name, 250) for name in ("unarchived", "archived")]
+    add_archive(folders[1], 10_000)
+    pushes = []
+    for folder in folders:
+        add_scopes(folder, 5)
+        pushes.append(with_work(folder))
+    for label, both in (
+        ("`list`", ["git-forge list"] * 2),
+        ("`status`", ["git-forge status"] * 2),
+        ("pre-push", pushes),
+        ("`git commit`", ["git commit -q --allow-empty -m x"] * 2),
+    ):
+        row(label, root, *(f"cd {folder}; {command}" for folder, command in zip(folders, both, strict=True)))
+    print("\n| Command, 10,000 archived | Time | Memory |\n|---|---|---|")
+    folder = folders[1]
+    sh(folder, "git branch saved forge/_archive && git branch open forge/s1 && git-forge sync")
+    restore = "git branch -f forge/_archive saved; git branch -f forge/s1 open"
+    for command, before in (
+        *((each, "") for each in ("why src/old.py:1", "spec", "list --all", "verify --all", "sync")),
+        *((each, restore) for each in ("close s1", "close --merged")),
+        ("reopen old1", "git update-ref -d refs/heads/forge/old1"),
+    ):
+        row(f"`{command}`", folder, f"git-forge {command}", before=before, runs=3)
+    asyncio.run(tools(folder, {"why": {"line": "src/old.py:1"}, "spec": {}}))
+
+
+async def tools(folder, calls):
     # Imported last, since a child process starts with its parent's peak memory.
     from mcp import Client, StdioServerParameters
 
     server = StdioServerParameters(command="git-forge", args=["mcp"], cwd=folder, env=dict(os.environ))
     async with Client(server) as client:
-        calls = {
-            "research": {"prompt": PROMPT},
-            "new": {"prompt": PROMPT, "name": "x"},
-            "edit": {"file": "GOAL.md", "text": "# A"},
-        }
-        for tool in ("research", "new", "show", "edit", "status", "check", "prove", "validate"):
+        for tool, arguments in calls.items():
             times = []
             for _ in range(5):
                 sh(folder, DROP_X)
                 began = time.perf_counter()
-                result = await client.call_tool(tool, calls.get(tool, {}))
+                result = await client.call_tool(tool, arguments)
                 times.append(time.perf_counter() - began)
                 if result.is_error:
                     sys.exit(f"{tool} failed: {result.content}")
@@ -208,7 +233,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(HOME=folder, XDG_DATA_HOME=folder, OPENSPEC_TELEMETRY="0", DO_NOT_TRACK="1", CI="true")
         sh(folder, "git config --global user.name B && git config --global user.email b@example.com")
-        for part in (peers, large, commands, agents):
+        for part in (peers, large, commands, agents, archived):
             if part.__name__ in given.parts or not (given.parts or given.repo):
                 part(Path(folder))
         for repo in given.repo:

@@ -162,7 +162,7 @@ def test_workflow(working, origin, name):
 def serve(working, origin, name):
     """From here on the server judges too, and must agree with the hook."""
     if "scope" not in name.split()[-1:]:
-        working.sh("git push -q --no-verify origin 'refs/heads/forge/l*' 'refs/heads/forge/e*'")
+        working.sh("git push -q --no-verify origin 'refs/heads/forge/l*' 'refs/heads/forge/e*' 'refs/heads/forge/_*'")
     else:
         working.sh("git push -q --no-verify origin forge/login~:refs/heads/forge/login || true")
     origin.forge("install")
