@@ -16,6 +16,12 @@ MOST_OBJECT_BYTES = 64 << 20  # above every limit on what is read, so a cut obje
 _UPGRADE_GIT = "Install git 2.39 or later."
 _CHECK_REPOSITORY = "Check the repository: git fsck"
 _SKIPPED_AT_ONCE = 1 << 20
+_WORTH_TWO_READERS = 500  # objects
+
+_LIST_CONFIG = ("config", "--list", "-z")
+_READ_OBJECTS = ("cat-file", "--batch")
+_PLACES = ("--git-common-dir", "--git-dir", "--show-object-format", "--show-prefix", "--show-toplevel")
+_TELL_LAYOUT = ("rev-parse", "--path-format=absolute", *_PLACES)
 
 
 class Object(NamedTuple):
@@ -67,6 +73,7 @@ class Git:
         self._objects: dict[str, Object] = {}
         self._identities: dict[str, str] = {}
         self._reader: subprocess.Popen[bytes] | None = None
+        self._begun: dict[tuple[str, ...], subprocess.Popen[bytes]] = {}
 
     @classmethod
     def open(cls, path: str | os.PathLike[str] | None = None) -> "Git":
@@ -81,8 +88,14 @@ class Git:
         return git
 
     def __del__(self) -> None:
-        if self._reader is not None:
-            self._reader.communicate()
+        for process in filter(None, (self._reader, *self._begun.values())):
+            process.communicate()
+
+    def look_ahead(self) -> None:
+        """Starts what nearly every hook asks first, so that git answers while Python loads the rest."""
+        for args in (_LIST_CONFIG, _TELL_LAYOUT):
+            self._begun[args] = self._start(args, subprocess.PIPE, subprocess.PIPE)
+        self._reader = self._start(_READ_OBJECTS, subprocess.PIPE, subprocess.DEVNULL)
 
     def at(self, folder: str) -> "Git":
         """Git in another checkout, with nothing inherited that points back at this one."""
@@ -102,7 +115,7 @@ class Git:
             raise ForgeError(f"cannot run git: {error}", _UPGRADE_GIT) from None
 
     def call(self, *args: str, stdin: bytes = b"") -> "subprocess.CompletedProcess[bytes]":
-        process = self._start(args, subprocess.PIPE, subprocess.PIPE)
+        process = self._begun.pop(args, None) or self._start(args, subprocess.PIPE, subprocess.PIPE)
         out, err = process.communicate(stdin)
         return subprocess.CompletedProcess(args, process.returncode, out, err)
 
@@ -136,8 +149,7 @@ class Git:
 
     @cached_property
     def layout(self) -> Layout:
-        asked = "--git-common-dir --git-dir --show-object-format --show-prefix --show-toplevel"
-        done = self.call("rev-parse", "--path-format=absolute", *asked.split())
+        done = self.call(*_TELL_LAYOUT)
         # With no work tree, git answers the first four and then fails.
         answers = to_text(done.stdout).split("\n")
         if len(answers) < 5:
@@ -157,7 +169,7 @@ class Git:
     @cached_property
     def config(self) -> dict[str, list[str]]:
         settings: dict[str, list[str]] = {}
-        for record in self.fields("config", "--list", "-z"):
+        for record in self.fields(*_LIST_CONFIG):
             key, has_value, value = record.partition("\n")
             settings.setdefault(key, []).append(value if has_value else "true")
         return settings
@@ -253,7 +265,7 @@ class Git:
         if name in self._objects:
             return self._objects[name]
         if self._reader is None:
-            self._reader = self._start(["cat-file", "--batch"], subprocess.PIPE, subprocess.DEVNULL)
+            self._reader = self._start(_READ_OBJECTS, subprocess.PIPE, subprocess.DEVNULL)
         requests = cast(IO[bytes], self._reader.stdin)
         requests.write(lines_in([name]))
         requests.flush()
@@ -277,9 +289,18 @@ class Git:
 
     def preload(self, oids: Iterable[str]) -> None:
         """Makes later `read`s of these objects free."""
-        if missing := {oid for oid in oids if oid not in self._objects}:
-            for stored in self.read_many(missing):
-                self._objects[stored.oid] = stored
+        missing = list({oid for oid in oids if oid not in self._objects})
+        if len(missing) < _WORTH_TWO_READERS:
+            self._keep(missing)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor() as threads:  # git opens and inflates a file for each loose object
+            list(threads.map(self._keep, (missing[::2], missing[1::2])))
+
+    def _keep(self, oids: list[str]) -> None:
+        for stored in self.read_many(oids) if oids else ():
+            self._objects[stored.oid] = stored
 
     def entries(self, tree: str) -> dict[str, Entry]:
         """One level of a tree."""

@@ -160,7 +160,7 @@ class PushGate:
                 "If the commit is a fork's, take its scope from there: git forge sync --fork URL",
             )
         scope.seal()
-        if signers_file := signers.allowed_signers(self.git, self.bindings.trunks):
+        if signers_file := signers.allowed_signers(self.store):
             signers.require_signature(scope, signers_file)
         return scope
 

@@ -16,11 +16,13 @@ def run(event: str, arguments: Sequence[str]) -> int:
         committing.on_commit(Git(), event, arguments)
         return 0
     if event in ("pre-push", "pre-receive"):
+        git = Git()
+        git.look_ahead()
         from gitforge.hooks import pushing
 
         if event == "pre-push":
-            return pushing.pre_push(Git(), sys.stdin.buffer.read(), arguments)
-        return pushing.pre_receive(Git(), sys.stdin.buffer.read())
+            return pushing.pre_push(git, sys.stdin.buffer.read(), arguments)
+        return pushing.pre_receive(git, sys.stdin.buffer.read())
     if event in ("pre-edit", "agent-tool"):
         from gitforge.hooks import guard
 

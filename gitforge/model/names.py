@@ -66,6 +66,9 @@ UNIT_TRAILER = "Forge-Unit"
 BY_RULE = "offline"
 BY_HAND = "edit"
 
+# In the project
+POLICY = ".gitforge.toml"
+
 # The archive
 ARCHIVE = "_archive"  # its branch lies beside the scopes', and no scope can have this name
 PRIVATE_ARCHIVE = "refs/forge/drafts"  # of drafts that never left this clone

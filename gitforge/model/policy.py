@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 from gitforge.errors import ForgeError
 from gitforge.model import bounds, proof_commands
+from gitforge.model.names import POLICY
 from gitforge.model.seal import MAX_ITEMS, Source
 from gitforge.text import MIB, as_seen, decode
 
-FILE = ".gitforge.toml"
+FILE = POLICY
 
 _SINGLE_KEYS = ("suite", "signers")
 _PATTERN_KEYS = ("lend", "allow", "deny", "tests", "source")

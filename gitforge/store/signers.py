@@ -1,22 +1,23 @@
 """Whether a listed key signed the run in force."""
 
 import os
-from collections.abc import Sequence
 
 from gitforge.errors import ForgeError, Refusal
 from gitforge.git import Git
-from gitforge.model.names import RUN_TRAILER
-from gitforge.store import history, policies
+from gitforge.model.names import POLICY, RUN_TRAILER
+from gitforge.store import history
+from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
+from gitforge.store.trunks import Trunks
 
 
-def allowed_signers(git: Git, trunks: Sequence[str]) -> str | None:
+def allowed_signers(store: Store) -> str | None:
     """The path of the list: that of `forge.allowedSigners`, or else a copy of the one that a trunk's policy names."""
+    git = store.git
     if git.setting("forge.allowedsigners").strip():
         return _configured(git)
-    trunk = policies.home(git, trunks)
-    if trunk and (path := policies.at(git, trunk).signers):
-        return _copied(git, trunk, path)
+    if of_policy := _of_policy(git, Trunks(store)):
+        return of_policy
     if "forge.allowedsigners" in git.config:
         raise Refusal(
             "signed seals are demanded, but the list of signers is empty",
@@ -24,6 +25,18 @@ def allowed_signers(git: Git, trunks: Sequence[str]) -> str | None:
             "To go without signatures, set the list to `none` in CI, or: git config --unset forge.allowedSigners",
         )
     return None
+
+
+def _of_policy(git: Git, trunks: Trunks) -> str | None:
+    """Most pushes need not find out which policy counts, since none could name a list."""
+    texts = (stored.data for ref in trunks.candidates if (stored := git.read(f"{ref}:{POLICY}")))
+    if not any(b"signers" in text.lower() or b"\\" in text for text in texts):  # TOML may spell a key with escapes
+        return None
+    from gitforge.store import policies
+
+    trunk = policies.home(git, trunks.refs)
+    path = policies.at(git, trunk).signers if trunk else None
+    return _copied(git, trunk, path) if trunk and path else None
 
 
 def _copied(git: Git, trunk: str, path: str) -> str:

@@ -16,7 +16,7 @@ class Trunks:
     @cached_property
     def refs(self) -> list[str]:
         """Those that exist, remote-tracking ones first."""
-        candidates = self._candidates()
+        candidates = self.candidates
         trunks = set()
         for line in self._git.lines("for-each-ref", "--format=%(refname) %(symref)", *candidates):
             ref, _, target = line.partition(" ")
@@ -27,7 +27,9 @@ class Trunks:
                 trunks.add(trunk)
         return sorted(trunks, key=lambda ref: (ref.startswith("refs/heads/"), ref))
 
-    def _candidates(self) -> list[str]:
+    @property
+    def candidates(self) -> list[str]:
+        """Those that would be trunks if they existed."""
         names = {*TRUNKS, self._git.setting("init.defaultbranch", "main")}
         candidates = [f"refs/heads/{name}" for name in names]
         for remote in self._git.remotes:
