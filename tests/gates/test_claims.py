@@ -74,8 +74,8 @@ class Unlinked:
     def __init__(self):
         self.evidence = self
 
-    def claim(self, folder, key):
-        return {}
+    def linked(self, requirement, text):
+        return []
 
     def demands(self, ids):
         return ""
@@ -157,7 +157,8 @@ def test_the_policys_signers_are_the_trunks(working):
 
 
 def under_the_first_rules(repo):
-    (path,) = [path for path in repo.git("ls-tree", "-r", "--name-only", "forge/login").split() if "/reports/" in path]
+    paths = repo.git("ls-tree", "-r", "--name-only", "forge/login").split()
+    (path,) = [path for path in paths if "/reports/" in path and path.endswith(".json")]
     report = json.loads(repo.show("login", path))
     kept = ("passed", "tree", "units", "requirements", "problems", "deleted_tests", "skipped_tests", "metrics")
     repo.on_scope(f"cat >{path} <<'END'\n{json.dumps({key: report[key] for key in kept})}\nEND")
