@@ -28,15 +28,25 @@ def allowed_signers(store: Store) -> str | None:
 
 
 def _of_policy(git: Git, trunks: Trunks) -> str | None:
-    """Most pushes need not find out which policy counts, since none could name a list."""
-    texts = (stored.data for ref in trunks.candidates if (stored := git.read(f"{ref}:{POLICY}")))
-    if not any(b"signers" in text.lower() or b"\\" in text for text in texts):  # TOML may spell a key with escapes
+    """Most pushes need not find out which policy counts, since none names a list."""
+    texts = {stored.data for ref in trunks.candidates if (stored := git.read(f"{ref}:{POLICY}"))}
+    if not any(map(_may_name_a_list, texts)):
         return None
     from gitforge.store import policies
 
     trunk = policies.home(git, trunks.refs)
     path = policies.at(git, trunk).signers if trunk else None
     return _copied(git, trunk, path) if trunk and path else None
+
+
+def _may_name_a_list(text: bytes) -> bool:
+    """A policy that cannot be read may have meant to."""
+    from gitforge.model import policy
+
+    try:
+        return bool(policy.parse(text).signers)
+    except ForgeError:
+        return True
 
 
 def _copied(git: Git, trunk: str, path: str) -> str:

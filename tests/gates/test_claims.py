@@ -156,6 +156,23 @@ def test_the_policys_signers_are_the_trunks(working):
     working.is_refused(because="not signed by a listed key")
 
 
+@pytest.mark.parametrize(
+    ("saved", "because"),
+    [
+        ('signers = "keys"\n'.encode("utf-16"), "not UTF-8"),
+        (b'signer = "keys"\n', "signer"),
+        (b'"sig\\u006eers" = "keys"\n', "not signed by a listed key"),
+        (b'sig\x1b[0mners = "keys"\n', "not signed by a listed key"),
+    ],
+)
+def test_signers_are_not_dropped_however_the_policy_is_saved(working, saved, because):
+    working.sh("git switch -q main")
+    (working.path / ".gitforge.toml").write_bytes(saved)
+    working.sh("touch keys && git add -A && git commit -qm Policy && git switch -q -")
+    working.commit("Fix", FIX)
+    working.is_refused(because=because)
+
+
 def under_the_first_rules(repo):
     paths = repo.git("ls-tree", "-r", "--name-only", "forge/login").split()
     (path,) = [path for path in paths if "/reports/" in path and path.endswith(".json")]
