@@ -17,10 +17,14 @@ class Reply(NamedTuple):
     refused_edits: Sequence[str] = ()  # the files that its program did not let it write
 
 
+def matcher(tools: str) -> Json:
+    """The part of a hook that limits it to some tools."""
+    return {"matcher": tools} if tools else {}
+
+
 def grouped(command: str, tools: str, seconds: int) -> Json:
     """A hook as Claude Code lists it, and the programs that follow it."""
-    group = {"matcher": tools} if tools else {}
-    return {**group, "hooks": [{"type": "command", "command": command, "timeout": seconds}]}
+    return {**matcher(tools), "hooks": [{"type": "command", "command": command, "timeout": seconds}]}
 
 
 class Hooks(NamedTuple):

@@ -1,11 +1,10 @@
 """Copilot CLI. It gets our hooks, and we do not drive it."""
 
-from gitforge.agents.agent import Agent, Hooks, Json
+from gitforge.agents.agent import Agent, Hooks, Json, matcher
 
 
 def _entry(command: str, tools: str, seconds: int) -> Json:
-    matcher = {"matcher": tools} if tools else {}
-    return {"type": "command", **matcher, "bash": command, "timeoutSec": seconds}
+    return {"type": "command", **matcher(tools), "bash": command, "timeoutSec": seconds}
 
 
 AGENT = Agent(

@@ -1,11 +1,10 @@
 """Cursor. It gets our hooks, and we do not drive it."""
 
-from gitforge.agents.agent import Agent, Hooks, Json
+from gitforge.agents.agent import Agent, Hooks, Json, matcher
 
 
 def _entry(command: str, tools: str, seconds: int) -> Json:
-    matcher = {"matcher": tools} if tools else {}
-    return {"command": command, **matcher, "timeout": seconds}
+    return {"command": command, **matcher(tools), "timeout": seconds}
 
 
 AGENT = Agent(

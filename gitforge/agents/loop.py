@@ -114,7 +114,7 @@ class _Building:
         options = f"--agent {self._agent}" + (f" --jobs {self._crew.jobs}" if self._crew.jobs > 1 else "")
         if attempt.ask:
             asking.ask(self.run.store, self.run.scope, attempt.ask.why, attempt.ask.allow)
-            answer = f"git forge amend {name}" if attempt.ask.allow else f"git forge status {name}"
+            answer = attempt.ask.next_command(name)
             raise Refusal(
                 f"{self._agent} asks, in {unit.id}: {attempt.ask.why}",
                 f"Finished units are kept. Answer it: {answer}\nThen go on: git forge run {name} {options}",

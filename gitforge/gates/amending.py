@@ -119,9 +119,7 @@ def _denied_by(deny: Sequence[str], pattern: str) -> str | None:
 
 
 def _check(table: Any, wishes: Wishes) -> None:
-    for pattern in (*wishes.allow, *wishes.create, *wishes.deny):
-        if problem := bounds.problem(pattern):
-            raise ForgeError(problem)
+    bounds.require_sound([*wishes.allow, *wishes.create, *wishes.deny])
     still_denied = [pattern for pattern in table.get("deny", ()) if pattern not in wishes.allow]
     for pattern in (*wishes.allow, *wishes.create):
         if wider := _denied_by([*still_denied, *wishes.deny], pattern):

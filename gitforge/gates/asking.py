@@ -22,9 +22,7 @@ from gitforge.text import one_line
 def _checked(why: str, allow: Sequence[str]) -> Ask:
     if not why.strip():
         raise ForgeError("an ask needs a reason", "Say what you need: git forge ask 'the fix belongs in the parser'")
-    for pattern in allow:
-        if problem := bounds.problem(pattern):
-            raise ForgeError(problem)
+    bounds.require_sound(allow)
     return Ask(one_line(secrets.redact(why), MOST_CHARACTERS), list(allow))
 
 

@@ -71,7 +71,7 @@ def _first_trunk(run: Run, work: Work, remote: str) -> str:
     """A new project has nothing to be merged into. Its trunk is the branch that HEAD named before the work began."""
     if run.scope.header.base or work.bindings.trunks:
         return ""
-    heads = [line.partition("\t")[2] for line in work.git.lines("ls-remote", "--heads", remote)]
+    heads = remotes.heads(work.git, remote)
     if any(ref != f"refs/heads/{work.branch}" and not run.store.is_ours(ref) for ref in heads):
         return ""
     binding = work.bindings.of(work.branch)

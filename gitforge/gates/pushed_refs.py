@@ -169,10 +169,9 @@ class Push:
     def _is_first_push(self) -> bool:
         """Whether the other side has no branch yet, but for scopes."""
         if self._remote:
-            lines = self._git.lines("ls-remote", "--heads", "--", self._remote.url)
+            refs = remotes.heads(self._git, self._remote.url)
         else:
-            lines = self._git.lines("for-each-ref", _HEADS)
-        refs = (line.rpartition("\t")[2] for line in lines)
+            refs = self._git.lines("for-each-ref", "--format=%(refname)", _HEADS)
         return all(map(self._store.is_ours, refs))
 
     def _default_branches(self, ref: str) -> list[str]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, MutableMapping
 from functools import lru_cache
 from itertools import product
 
+from gitforge.errors import ForgeError
+
 MAX_PATTERN_LENGTH = 1000
 
 _SPECIAL = frozenset("*?[\\")
@@ -67,6 +69,12 @@ def problem(pattern: str) -> str | None:
     if any("**" in name and name != "**" for name in unescaped.split("/")):
         return f"{pattern!r} has '**' inside a name; write {_with_globstars_apart(pattern)!r}"
     return None
+
+
+def require_sound(patterns: Iterable[str]) -> None:
+    for pattern in patterns:
+        if reason := problem(pattern):
+            raise ForgeError(reason)
 
 
 def _choices(pattern: str) -> list[str]:

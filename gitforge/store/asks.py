@@ -14,6 +14,10 @@ class Ask(NamedTuple):
     why: str
     allow: list[str]  # the patterns that it wants admitted; none if the agent is stuck
 
+    def next_command(self, scope: str) -> str:
+        """What a person runs to answer it."""
+        return f"git forge amend {scope}" if self.allow else f"git forge status {scope}"
+
 
 def folder_of(evidence: Evidence) -> str:
     return f"{evidence.folder}/{names.PARK_DRAWER}/{names.ASKS}"

@@ -1,7 +1,7 @@
 """Deletes a remote's branches of closed scopes: each only if its archive or its trunk has all of it."""
 
 from gitforge.model import names
-from gitforge.store import archive_rules, closing, landing, pushing
+from gitforge.store import archive_rules, closing, landing, pushing, remotes
 from gitforge.store.binding import Bindings
 from gitforge.store.scopes import Store
 from gitforge.store.snapshot import Snapshot
@@ -45,8 +45,7 @@ def _merged(store: Store, remote: str, only: str | None) -> dict[str, str]:
         scope = closing.closed_scope_of(store, name)
         if scope and closing.is_spent(bindings, scope, tip, trunks):
             spent[f"{_HEADS}{names.WORK}{name}"] = tip
-    listed = git.lines("ls-remote", "--heads", "--", remote, f"{_HEADS}{names.WORK}*") if spent else []
-    present = {line.partition("\t")[2] for line in listed}
+    present = set(remotes.heads(git, remote, f"{_HEADS}{names.WORK}*")) if spent else set()
     for ref in spent.keys() - present:  # the host has deleted it on merging
         git.text("update-ref", "-d", f"refs/remotes/{remote}/{ref.removeprefix(_HEADS)}")
     return {ref: tip for ref, tip in spent.items() if ref in present}

@@ -48,3 +48,8 @@ def sent_to(store: Store, remote: str | None) -> list[str]:
 
 def url_of(git: Git, remote: str | None) -> str:
     return git.setting(f"remote.{remote}.url")
+
+
+def heads(git: Git, remote: str, *patterns: str) -> list[str]:
+    """The refs of the branches that a remote, or a URL, has now."""
+    return [line.partition("\t")[2] for line in git.lines("ls-remote", "--heads", "--", remote, *patterns)]

@@ -31,5 +31,5 @@ def command(why: Why = "", allow: Allow = None, scope: Of = None, close: Close =
         return terminal.finish({"scope": name}, f"git forge status {name}")
     asked = asking.ask(store, snapshot, why, allow or ())
     terminal.say(_ASKED)
-    answer = f"git forge amend {name}" if asked.allow else f"git forge status {name}"
+    answer = asked.next_command(name)
     return terminal.finish({"scope": name, **asked._asdict()}, f"a person runs: {answer}")
